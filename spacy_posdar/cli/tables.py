@@ -10,7 +10,7 @@ from spacy_posdar.corpora.records import Dialogue as GoldDialogue
 from spacy_posdar.corpora.records import Utterance
 from spacy_posdar.errors import InputError
 from spacy_posdar.formats import Columns, read_labelled
-from spacy_posdar.formats.records import Dialogue
+from spacy_posdar.records import Dialogue
 from spacy_posdar.training.splitting import labelled, split
 
 Table = Annotated[

@@ -13,7 +13,7 @@ from spacy_posdar.batches import bounded_batches
 from spacy_posdar.cli.options import BUNDLED
 from spacy_posdar.errors import InputError
 from spacy_posdar.formats import Columns, stream
-from spacy_posdar.formats.records import Dialogue
+from spacy_posdar.records import Dialogue
 from spacy_posdar.reports.rows import Tagged, collect_rows
 
 if TYPE_CHECKING:

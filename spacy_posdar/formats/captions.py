@@ -7,11 +7,11 @@ from html import unescape
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..records import Dialogue
 from ..speakers import is_role, split_speakers
 from .cues import CHANGE, Cue, ends_sentence, join_cues
 from .languages import language_code
 from .noises import drop_noises
-from .records import Dialogue
 from .source import Source
 from .topics import Opened, find_topics
 from .values import clock_seconds

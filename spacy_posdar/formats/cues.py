@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from .records import Turn
+from ..records import Utterance
 
 # Speaker, text, start, end. A cue without text marks a change to a speaker who has no name.
 Cue = tuple[str | None, str, float | None, float | None]
@@ -26,13 +26,13 @@ def ends_sentence(text: str) -> bool:
     return text.endswith(_SENTENCE_ENDS) and not _NOT_AN_END.search(text[-6:])
 
 
-def join_cues(cues: Iterable[Cue]) -> list[Turn]:
+def join_cues(cues: Iterable[Cue]) -> list[Utterance]:
     """One turn for each run of a speaker's cues. A sentence goes on across a listener's "mm-hmm"."""
     runs = _runs(cues)
     punctuated = any(ends_sentence(run.text) for run in runs)
-    turns: list[Turn] = []
-    floor: Turn | None = None  # the last turn that was no backchannel
-    asides: list[Turn] = []
+    turns: list[Utterance] = []
+    floor: Utterance | None = None  # the last turn that was no backchannel
+    asides: list[Utterance] = []
     for run in runs:
         if floor and asides and _resumes(floor, asides, run, punctuated):
             shift = len(floor.text) + 1
@@ -48,8 +48,8 @@ def join_cues(cues: Iterable[Cue]) -> list[Turn]:
     return turns
 
 
-def _runs(cues: Iterable[Cue]) -> list[Turn]:
-    runs: list[Turn] = []
+def _runs(cues: Iterable[Cue]) -> list[Utterance]:
+    runs: list[Utterance] = []
     pieces: list[list[str]] = []
     current: str | None = None
     last, length = "", 0
@@ -66,7 +66,7 @@ def _runs(cues: Iterable[Cue]) -> list[Turn]:
                 texts: list[str] = []
                 times: list[tuple[int, float | None, float | None]] = []
                 current, length = speaker, 0
-                runs.append(Turn(speaker, "", times))
+                runs.append(Utterance(speaker, "", times=times))
                 pieces.append(texts)
             texts.append(text)
             times.append((length, start, end))
@@ -81,7 +81,7 @@ def _is_short(text: str) -> bool:
     return len(text) < 30 and text.count(" ") < 3
 
 
-def _resumes(floor: Turn, asides: list[Turn], run: Turn, punctuated: bool) -> bool:
+def _resumes(floor: Utterance, asides: list[Utterance], run: Utterance, punctuated: bool) -> bool:
     if run.speaker is None or run.speaker != floor.speaker:
         return False
     if ends_sentence(floor.text) or len(floor.text) > _LONGEST_TURN:

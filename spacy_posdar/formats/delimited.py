@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-from .records import Dialogue
+from ..records import Dialogue
 from .source import MAX_UTTERANCE_CHARS, Source
 from .tables import HEADER_WITHIN_ROWS, Header, NumberedRow, find_header, read_table
 

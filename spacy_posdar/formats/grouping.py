@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, pairwise
 from typing import TypeVar
 
-from .records import Turn
+from ..records import Utterance
 
 Row = TypeVar("Row")
 
@@ -25,7 +25,7 @@ def gather(rows: Callable[[], Iterable[tuple[str, Row]]]) -> Iterator[tuple[str,
     yield from waiting.items()
 
 
-def in_spoken_order(turns: list[Turn]) -> list[Turn]:
+def in_spoken_order(turns: list[Utterance]) -> list[Utterance]:
     """Undo a sort by speaker or by newest first. Any other order is taken to be meant."""
     starts = [turn.times[0][1] for turn in turns if turn.times and turn.times[0][1] is not None]
     if len(starts) < len(turns) or starts == sorted(starts):

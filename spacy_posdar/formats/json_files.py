@@ -8,11 +8,11 @@ from itertools import chain, islice
 from typing import Any
 
 from ..errors import InputError
+from ..records import Dialogue
 from .grouping import gather
 from .languages import language_code
 from .messages import dialogue_id, find_messages, read_messages
 from .recognisers import find_recogniser
-from .records import Dialogue
 from .source import Source
 from .values import one_line
 

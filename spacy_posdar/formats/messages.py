@@ -6,9 +6,9 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from ..records import Utterance
 from .columns import Columns, find_columns, match_columns
 from .grouping import in_spoken_order
-from .records import Turn
 from .source import Source
 from .tables import add_times, make_turn, time_cells, time_units
 from .values import one_line, seconds
@@ -76,7 +76,7 @@ def dialogue_id(source: Source, record: Json) -> str:
     return one_line(record[keys[found["dialogue"]]]) if "dialogue" in found else ""
 
 
-def read_messages(source: Source, records: Iterable[Json]) -> list[Turn]:
+def read_messages(source: Source, records: Iterable[Json]) -> list[Utterance]:
     turns, times = [], []
     units: list[float] = []
     for record in _in_reply_order([_as_message(record) for record in records]):

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ..records import Dialogue, Utterance
 from ..speakers import is_name, split_speakers
 from .cues import ends_sentence, join_cues
 from .noises import drop_noises
-from .records import Dialogue, Turn
 from .source import MAX_UTTERANCE_CHARS, Source
 from .titles import count_title_lines, is_boilerplate
 from .topics import Opened, find_topics
@@ -91,7 +91,7 @@ def read_plain(source: Source) -> Iterator[Dialogue]:
         turns = join_cues((line.name, line.text, line.start, line.end) for line in spoken)
     else:
         turns = [
-            Turn(line.name, line.text, [] if line.start is None else [(0, line.start, line.end)])
+            Utterance(line.name, line.text, times=[] if line.start is None else [(0, line.start, line.end)])
             for line in spoken
         ]
     yield Dialogue(source.stem, turns)

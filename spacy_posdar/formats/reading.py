@@ -8,9 +8,9 @@ from importlib import import_module
 from pathlib import Path
 
 from ..errors import InputError
+from ..records import Dialogue
 from .columns import Columns, match_columns
 from .delimited import find_separator
-from .records import Dialogue
 from .source import HEAD_CHARS, MAX_UTTERANCE_CHARS, Source, open_source
 
 # Each reader's module is imported when it is first needed.
@@ -64,7 +64,7 @@ def read_labelled(
     *,
     warn: Callable[[str], None] = warnings.warn,
 ) -> list[Dialogue]:
-    """The dialogues of a table that has a label column, with each `Turn.label` filled in."""
+    """The dialogues of a table that has a label column, with each `Utterance.label` filled in."""
     return [
         dialogue
         for file in _files(path)

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 from itertools import chain, groupby
 from typing import Any
 
+from ..records import Dialogue
 from .cues import Cue, ends_sentence, join_cues
 from .languages import language_code
 from .noises import drop_noises
-from .records import Dialogue
 from .values import one_line, seconds
 
 Json = dict[str, Any]

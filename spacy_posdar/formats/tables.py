@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ..records import Dialogue, Table, Utterance
 from .columns import Columns, find_columns, match_columns
 from .grouping import gather, in_spoken_order
-from .records import Dialogue, Table, Turn
 from .source import MAX_UTTERANCE_CHARS, Source
 from .times import read_spans, unit_of
 from .values import one_line
@@ -60,8 +60,8 @@ def read_table(
         yield Dialogue(key, in_spoken_order(turns), table=table)
 
 
-def make_turn(text: str, cells: Sequence[object], found: dict[str, int], row: int | None = None) -> Turn:
-    turn = Turn(None, text, row=row)
+def make_turn(text: str, cells: Sequence[object], found: dict[str, int], row: int | None = None) -> Utterance:
+    turn = Utterance(None, text, row=row)
     if "speaker" in found:
         turn.speaker = _typed(one_line(cells[found["speaker"]])) or None
     if "label" in found:
@@ -80,7 +80,7 @@ def time_units(names: Sequence[str], found: dict[str, int]) -> list[float]:
 
 
 def add_times(
-    turns: list[Turn], cells: list[tuple[object, object]], units: list[float]
+    turns: list[Utterance], cells: list[tuple[object, object]], units: list[float]
 ) -> tuple[int, str] | None:
     """Give one dialogue's turns their times. Returns the index of the first unreadable one, and a warning."""
     if cells.count((None, None)) == len(cells):

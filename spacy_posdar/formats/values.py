@@ -1,4 +1,4 @@
-"""Turn cells and JSON values into text and seconds."""
+"""Utterance cells and JSON values into text and seconds."""
 
 import re
 from datetime import time, timedelta

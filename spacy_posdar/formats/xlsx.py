@@ -8,8 +8,8 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+from ..records import Dialogue
 from .columns import match_columns
-from .records import Dialogue
 from .source import Source
 from .tables import NumberedRow, find_header, read_table
 

@@ -12,8 +12,8 @@ from string import Template
 from typing import TYPE_CHECKING, BinaryIO
 
 from spacy_posdar.files import atomic_write
-from spacy_posdar.formats.records import Dialogue, Turn
 from spacy_posdar.labels import glossary, group_of
+from spacy_posdar.records import Dialogue, Utterance
 from spacy_posdar.reports.colours import label_colours
 from spacy_posdar.reports.escape import json_line, printable
 from spacy_posdar.reports.rows import Tagged, collect_rows
@@ -58,7 +58,7 @@ def render(docs: "Doc | Iterable[Doc] | Mapping[str, Doc]", *, title: str | None
             raise ValueError(
                 f"{name} is not tagged: pass it through a pipeline with a dialogue_act_tagger first"
             )
-        results.append(collect_rows(Dialogue(str(name), [Turn(None, doc.text)]), doc))
+        results.append(collect_rows(Dialogue(str(name), [Utterance(None, doc.text)]), doc))
     return _build(results, title)
 
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, TypedDict
 
-from spacy_posdar.formats.records import Dialogue
 from spacy_posdar.labels import group_of
+from spacy_posdar.records import Dialogue
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc

@@ -1,7 +1,7 @@
 import pytest
 
 from spacy_posdar.errors import InputError
-from spacy_posdar.formats import Turn, read
+from spacy_posdar.formats import Utterance, read
 
 
 def vtt(*payloads):
@@ -63,8 +63,8 @@ def test_times_and_language_are_carried(save):
 
 
 def test_times_that_are_not_known_are_not_made_up():
-    assert Turn(None, "Hi. Bye.").time_of(0, 3) == (None, None)
-    assert Turn(None, "Hi. Bye.", [(0, 4.0, None)]).time_of(0, 3) == (4.0, None)
+    assert Utterance(None, "Hi. Bye.").time_of(0, 3) == (None, None)
+    assert Utterance(None, "Hi. Bye.", times=[(0, 4.0, None)]).time_of(0, 3) == (4.0, None)
 
 
 def test_a_long_monologue_is_cut_between_cues(said):

@@ -1,7 +1,7 @@
 import pytest
 
-from spacy_posdar.formats.records import Dialogue
 from spacy_posdar.labels import group_of
+from spacy_posdar.records import Dialogue
 from spacy_posdar.reports.rows import Tagged
 
 
