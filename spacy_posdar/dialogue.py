@@ -11,7 +11,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span, SpanGroup
 
 from .acts import ACTS_KEY, FORMAT_VERSION, check_version
-from .speakers import split_speakers
+from .doc.speakers import split_speakers
 
 TURNS_KEY = "dialogue_turns"
 # Opens a line whose speaker is not known, where a bare line would be misread.

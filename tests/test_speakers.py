@@ -1,6 +1,6 @@
 import pytest
 
-from spacy_posdar.speakers import split_speakers
+from spacy_posdar.doc.speakers import split_speakers
 
 
 @pytest.mark.parametrize(

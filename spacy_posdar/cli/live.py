@@ -4,11 +4,11 @@ import io
 import sys
 from collections.abc import Iterator
 
+from spacy_posdar.doc.speakers import split_speakers
 from spacy_posdar.errors import InputError
 from spacy_posdar.formats.source import MAX_UTTERANCE_CHARS
 from spacy_posdar.reports.escape import json_line, printable
 from spacy_posdar.reports.rows import make_row
-from spacy_posdar.speakers import split_speakers
 
 
 def tag_live(model: str, segment: str, as_jsonl: bool, encoding: str | None) -> None:

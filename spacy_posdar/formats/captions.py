@@ -7,8 +7,8 @@ from html import unescape
 from itertools import pairwise
 from typing import NamedTuple
 
+from ..doc.speakers import is_role, split_speakers
 from ..records import Dialogue
-from ..speakers import is_role, split_speakers
 from .cues import CHANGE, Cue, ends_sentence, join_cues
 from .languages import language_code
 from .noises import drop_noises

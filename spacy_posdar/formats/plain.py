@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
+from ..doc.speakers import is_name, split_speakers
 from ..records import Dialogue, Utterance
-from ..speakers import is_name, split_speakers
 from .cues import ends_sentence, join_cues
 from .noises import drop_noises
 from .source import MAX_UTTERANCE_CHARS, Source

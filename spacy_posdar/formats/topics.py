@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..speakers import is_announcement, is_role
+from ..doc.speakers import is_announcement, is_role
 from .cues import ends_sentence
 
 # What a person says on taking the floor, and an entry in a list does not.
