@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 
 GROUPS = ("statement", "feedback", "question", "answer", "stance", "action", "social", "other")
-SCHEMES = ("conversation", "meeting")
+SCHEMES = ("general", "conversation", "meeting")
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ def test_an_unknown_label_suggests_the_nearest():
 
 
 def test_an_unknown_scheme_names_the_known_ones():
-    with pytest.raises(KeyError, match="conversation or meeting"):
+    with pytest.raises(KeyError, match="general or conversation or meeting"):
         explain("qy", scheme="phone")
 
 

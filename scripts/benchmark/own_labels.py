@@ -38,7 +38,7 @@ def _dihana(archives: Path, folder: Path) -> dict[str, list[list[Row]]]:
 def _mrda(archives: Path, folder: Path) -> dict[str, list[list[Row]]]:
     splits = CORPORA["mrda-general"].read(archives / "mrda.zip")
     return {
-        name: [[(id, *said) for said in utterances] for id, utterances in split]
+        name: [[(each.id, act.speaker, act.text, act.label) for act in each.utterances] for each in split]
         for name, split in splits.items()
     }
 

@@ -6,11 +6,9 @@ from typing import Annotated
 from typer import Argument
 
 from spacy_posdar.cli.console import say
-from spacy_posdar.corpora.records import Dialogue as GoldDialogue
-from spacy_posdar.corpora.records import Utterance
 from spacy_posdar.errors import InputError
 from spacy_posdar.formats import Columns, read_labelled
-from spacy_posdar.records import Dialogue
+from spacy_posdar.records import Dialogue, Utterance
 from spacy_posdar.training.splitting import labelled, split
 
 Table = Annotated[
@@ -26,16 +24,16 @@ def read_table(path: Path, columns: Columns, encoding: str | None) -> list[Dialo
     return dialogues
 
 
-def read_gold(path: Path, columns: Columns, encoding: str | None) -> list[GoldDialogue]:
+def read_gold(path: Path, columns: Columns, encoding: str | None) -> list[Dialogue]:
     return [
-        GoldDialogue(dialogue.id, [Utterance(turn.speaker, turn.text, turn.label) for turn in dialogue.turns])
+        Dialogue(dialogue.id, [Utterance(turn.speaker, turn.text, turn.label) for turn in dialogue.turns])
         for dialogue in read_table(path, columns, encoding)
     ]
 
 
 def read_splits(
     path: Path, dev: Path | None, columns: Columns, encoding: str | None, seed: int
-) -> tuple[list[GoldDialogue], list[GoldDialogue]]:
+) -> tuple[list[Dialogue], list[Dialogue]]:
     dialogues = read_gold(path, columns, encoding)
     train, held_out = (dialogues, read_gold(dev, columns, encoding)) if dev else split(dialogues, seed)
     if not held_out:

@@ -9,10 +9,10 @@ from typer import Option
 from spacy_posdar.cli import options
 from spacy_posdar.cli.console import progress_bar, say
 from spacy_posdar.cli.tables import Table, read_splits
-from spacy_posdar.corpora.records import Dialogue
 from spacy_posdar.errors import InputError
 from spacy_posdar.files import staged
 from spacy_posdar.formats import Columns
+from spacy_posdar.records import Dialogue
 from spacy_posdar.reports.escape import printable
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def _check_output(output: Path, inputs: list[Path]) -> None:
 
 def _check_labels(table: Path, training: list[Dialogue], held_out: list[Dialogue]) -> Counter[str]:
     counts, held = (
-        Counter(label for dialogue in part for *_, label in dialogue.utterances if label)
+        Counter(act.label for dialogue in part for act in dialogue.utterances if act.label)
         for part in (training, held_out)
     )
     if not 2 <= len(counts) <= MAX_LABELS:

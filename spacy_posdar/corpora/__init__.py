@@ -7,9 +7,7 @@ from pathlib import Path
 
 from spacy_posdar.corpora import ami, mrda, swda, swda_spoken
 from spacy_posdar.corpora.archive import Archive, Files
-from spacy_posdar.corpora.records import Dialogue, Utterance
-
-__all__ = ["CORPORA", "Corpus", "Dialogue", "Utterance"]
+from spacy_posdar.records import Dialogue, Utterance
 
 
 @dataclass(frozen=True)

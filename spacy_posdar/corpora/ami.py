@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, fromstring
 
 from spacy_posdar.corpora.archive import Archive, Files, split_ids
-from spacy_posdar.corpora.records import Utterance
+from spacy_posdar.records import Utterance
 
 ARCHIVE = Archive(
     filename="ami.zip",
     url="https://groups.inf.ed.ac.uk/ami/AMICorpusAnnotations/ami_public_manual_1.6.2.zip",
     splits=split_ids("ami"),
-    pattern=r"(\w+)\.[A-D]\.(?:words|dialog-act)\.xml",
-    files_per_dialogue=8,
-    sha256="bed7c6b582497bdf7a75b4904d6832ed1c16cbfa447165ef5af29c57e5fccfe7",
+    pattern=r"(\w+)\.(?:[A-D]\.words|[A-D]\.dialog-act|adjacency-pairs)\.xml",
+    files_per_dialogue=9,
+    sha256="880e91158a4c507df883181f1ef28c32deba1bc6d31fef8e2e91631927bdc0ab",
 )
 LABELS = {
     "ami_da_1": "backchannel",
@@ -33,19 +33,36 @@ LABELS = {
     "ami_da_16": "other",
 }
 NITE = "{http://nite.sourceforge.net/}"
+_ID = re.compile(r"id\((.*?)\)")
 
 
 def parse(files: Files) -> list[Utterance]:
     """One meeting: all speakers' acts, ordered by the time of their first word."""
-    timed: list[tuple[float, Utterance]] = []
+    timed: list[tuple[float, str, Utterance]] = []
+    pairs: list[Element] = []
     for name in sorted(files):
-        meeting, speaker, layer, _ = name.split(".")
-        if layer == "dialog-act":
-            timed += _timed_acts(speaker, files[name], files[f"{meeting}.{speaker}.words.xml"])
-    return [utterance for _, utterance in sorted(timed, key=lambda act: act[0])]
+        if name.endswith(".dialog-act.xml"):
+            timed += _timed_acts(name.split(".")[1], files[name], files[name.replace("dialog-act", "words")])
+        elif name.endswith(".adjacency-pairs.xml"):
+            pairs = list(fromstring(files[name]))
+    acts = {id: act for _, id, act in sorted(timed, key=lambda act: act[0])}
+    _link(acts, pairs)
+    return list(acts.values())
 
 
-def _timed_acts(speaker: str, acts_xml: bytes, words_xml: bytes) -> Iterator[tuple[float, Utterance]]:
+def _link(acts: dict[str, Utterance], pairs: list[Element]) -> None:
+    """A pair's target responds to its source, if that is another speaker's earlier act: the latest, if several."""
+    position = {id: index for index, id in enumerate(acts)}
+    for pair in pairs:
+        ends = {pointer.get("role"): id for pointer in pair for id in _ID.findall(pointer.attrib["href"])}
+        source, target = ends.get("source", ""), ends.get("target", "")
+        if source in acts and target in acts:
+            reply = acts[target]
+            if position[source] < position[target] and acts[source].speaker != reply.speaker:
+                reply.responds_to = max(position[source], reply.responds_to or 0)
+
+
+def _timed_acts(speaker: str, acts_xml: bytes, words_xml: bytes) -> Iterator[tuple[float, str, Utterance]]:
     items = list(fromstring(words_xml))
     position = {item.attrib[f"{NITE}id"]: index for index, item in enumerate(items)}
     start = 0.0
@@ -58,12 +75,12 @@ def _timed_acts(speaker: str, acts_xml: bytes, words_xml: bytes) -> Iterator[tup
         if tokens and act_types:
             # A few words have no time; they stay behind the speaker's previous act.
             start = float(tokens[0].get("starttime", start))
-            yield start, Utterance(speaker, _written(tokens), LABELS[act_types[0]])
+            yield start, act.attrib[f"{NITE}id"], Utterance(speaker, _written(tokens), LABELS[act_types[0]])
 
 
 def _targets(act: Element, link: str) -> list[str]:
     """The ids in a link such as `file.xml#id(first)..id(last)`."""
-    return [id for child in act.iter(NITE + link) for id in re.findall(r"id\((.*?)\)", child.attrib["href"])]
+    return [id for child in act.iter(NITE + link) for id in _ID.findall(child.attrib["href"])]
 
 
 def _written(tokens: list[Element]) -> str:

@@ -1,7 +1,7 @@
 """The ICSI meetings (MRDA), with three label sets from coarse to fine."""
 
 from spacy_posdar.corpora.archive import Archive, Files, split_ids
-from spacy_posdar.corpora.records import Utterance
+from spacy_posdar.records import Utterance
 
 ARCHIVE = Archive(
     filename="mrda.zip",

@@ -1,8 +1,8 @@
 """Switchboard as the paper has it: continuations merged into the utterance that they continue."""
 
 from spacy_posdar.corpora.archive import Archive, Files, split_ids
-from spacy_posdar.corpora.records import Utterance
 from spacy_posdar.labels import glossary
+from spacy_posdar.records import Utterance
 
 ARCHIVE = Archive(
     filename="swda.zip",

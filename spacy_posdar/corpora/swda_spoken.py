@@ -6,7 +6,7 @@ import re
 
 from spacy_posdar.corpora import swda
 from spacy_posdar.corpora.archive import Archive, Files
-from spacy_posdar.corpora.records import Utterance
+from spacy_posdar.records import Utterance
 
 ARCHIVE = Archive(
     filename="swda-raw.zip",

@@ -13,8 +13,8 @@ from spacy.training.loop import train as train_loop
 from spacy.util import load_config, registry
 
 from ..corpora.convert import save_splits
-from ..corpora.records import Dialogue
 from ..pipeline.tagger import tagger_of
+from ..records import Dialogue
 from .calibrate import calibrate, column_scores, scores_and_gold
 from .readers import read_docs
 from .warm_start import share_of_english, start_from
@@ -60,7 +60,7 @@ def fit(
     report: Callable[[int, int], None],
 ) -> Fitted:
     """`start` is "scratch", a bundled model, or "auto". `report` hears of each step: those done, and all."""
-    texts = [text for dialogue in train for _, text, _ in dialogue.utterances]
+    texts = [text for dialogue in train for _, text in dialogue]
     english = lang == "en" if lang else share_of_english(texts) >= _ENGLISH_FROM
     starts = [start] if start != "auto" else ["scratch", "meeting"] if english else ["scratch"]
     steps = _steps(sum(max(text.count(" ") + 1, len(text) // 8) for text in texts))

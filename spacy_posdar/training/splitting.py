@@ -2,13 +2,13 @@
 
 import random
 
-from ..corpora.records import Dialogue
+from ..records import Dialogue
 
 DEV_SHARE = 0.15
 
 
 def labelled(dialogue: Dialogue) -> int:
-    return sum(label is not None for *_, label in dialogue.utterances)
+    return sum(act.label is not None for act in dialogue.utterances)
 
 
 def split(dialogues: list[Dialogue], seed: int = 0) -> tuple[list[Dialogue], list[Dialogue]]:
@@ -28,8 +28,9 @@ def split(dialogues: list[Dialogue], seed: int = 0) -> tuple[list[Dialogue], lis
     if held >= wanted / 2:
         return train, dev
     train, dev = [], []
-    for id, utterances in dialogues:
-        rows = [row for row, (*_, label) in enumerate(utterances) if label is not None]
+    for dialogue in dialogues:
+        id, utterances = dialogue.id, dialogue.utterances
+        rows = [row for row, act in enumerate(utterances) if act.label is not None]
         kept = round(len(rows) * (1 - DEV_SHARE))
         edge = rows[kept] if kept < len(rows) else len(utterances)
         train.append(Dialogue(id, utterances[:edge]))

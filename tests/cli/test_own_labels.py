@@ -6,7 +6,7 @@ import spacy
 from samples import as_text, labels, made_up
 from spacy.tokens import DocBin
 
-from spacy_posdar.corpora.records import Dialogue, Utterance
+from spacy_posdar.records import Dialogue, Utterance
 from spacy_posdar.training import fitting
 from spacy_posdar.training.readers import said_in
 from spacy_posdar.training.splitting import split

@@ -7,9 +7,13 @@ from spacy_posdar.corpora import CORPORA, ami
 from spacy_posdar.labels import glossary
 
 
+def parse(corpus, files):
+    return [(act.speaker, act.text, act.label) for act in CORPORA[corpus].parse(files)]
+
+
 def test_swda_gives_readable_labels():
     lines = b'A|Okay.|fo_o_fw_"_by_bc\r\nB|Do you  ski? |qy\r\n'
-    assert CORPORA["swda"].parse({"1.txt": lines}) == [
+    assert parse("swda", {"1.txt": lines}) == [
         ("A", "Okay.", "other"),
         ("B", "Do you ski?", "yes_no_question"),
     ]
@@ -20,13 +24,13 @@ def test_swda_gives_readable_labels():
     [("mrda-basic", "question"), ("mrda-general", "yes_no_question"), ("mrda-full", "rising_tone")],
 )
 def test_each_mrda_label_set_reads_its_own_column(name, label):
-    assert CORPORA[name].parse({"B1.txt": b"me1|is it on?|Q|qy|rt\n"}) == [("me1", "is it on?", label)]
+    assert parse(name, {"B1.txt": b"me1|is it on?|Q|qy|rt\n"}) == [("me1", "is it on?", label)]
 
 
 def spoken(*rows):
     table = io.StringIO()
     csv.writer(table).writerows([("caller", "act_tag", "text"), *rows])
-    return CORPORA["swda-spoken"].parse({"sw_1_1.utt.csv": table.getvalue().encode()})
+    return parse("swda-spoken", {"sw_1_1.utt.csv": table.getvalue().encode()})
 
 
 def test_a_continuation_stays_in_place_with_the_label_that_it_continues():
@@ -51,7 +55,7 @@ def test_a_continuation_stays_in_place_with_the_label_that_it_continues():
     ],
 )
 def test_spoken_text_loses_its_markup(marked_up, plain):
-    assert spoken(("A", "sd", marked_up))[0].text == plain
+    assert spoken(("A", "sd", marked_up)) == [("A", plain, "statement")]
 
 
 @pytest.mark.parametrize(
@@ -71,14 +75,14 @@ def test_spoken_text_loses_its_markup(marked_up, plain):
     ],
 )
 def test_raw_tags_are_clustered(tag, label):
-    assert spoken(("A", tag, "Words. /"))[0].label == label
+    assert spoken(("A", tag, "Words. /")) == [("A", "Words.", label)]
 
 
 def ami_files(speaker, items, acts):
     """`items` are (tag, attributes, text); `acts` are (type or None, first item, last item)."""
     words = [f'<{tag} nite:id="w{i}" {attrs}>{text}</{tag}>' for i, (tag, attrs, text) in enumerate(items)]
     dacts = [
-        "<dact>"
+        f'<dact nite:id="{speaker}{first}">'
         + (f'<nite:pointer href="da-types.xml#id(ami_da_{kind})"/>' if kind else "")
         + f'<nite:child href="words.xml#id(w{first}){f"..id(w{last})" if last > first else ""}"/></dact>'
         for kind, first, last in acts
@@ -105,12 +109,24 @@ def test_ami_acts_are_ordered_by_time_and_written_the_ordinary_way():
     b_items = [("w", 'starttime="10"', "Mm"), noise, stop, ("w", 'starttime="30"', "unlabelled")]
     files = ami_files("A", a_items, [(5, 0, 3), (9, 4, 6), (2, 7, 7)])
     files |= ami_files("B", b_items, [(1, 0, 0), (14, 1, 2), (None, 3, 3)])
-    assert CORPORA["ami"].parse(files) == [
+    assert parse("ami", files) == [
         ("A", "Two TVs?", "elicit_inform"),
         ("B", "Mm", "backchannel"),
         ("A", "Good", "assess"),
         ("A", "Right", "stall"),
     ]
+
+
+def test_an_ami_act_responds_to_the_latest_earlier_act_of_another_speaker_that_it_is_paired_with():
+    files = {}
+    for speaker, times in (("A", (1, 2, 5)), ("B", (3, 4, 6))):
+        words = [("w", f'starttime="{time}"', f"at{time}") for time in times]
+        files |= ami_files(speaker, words, [(4, 0, 0), (4, 1, 1), (4, 2, 2)])
+    pair = '<pair><pointer role="source" href="x#id({})"/><pointer role="target" href="x#id({})"/></pair>'
+    pairs = [("A1", "B0"), ("A0", "B0"), ("B0", "B1"), ("B2", "A2"), ("A0", "B2"), ("noise", "A1")]
+    files["M1.adjacency-pairs.xml"] = f"<root>{''.join(pair.format(*ends) for ends in pairs)}</root>".encode()
+    links = {act.text: act.responds_to for act in CORPORA["ami"].parse(files)}
+    assert links == {"at1": None, "at2": None, "at3": 1, "at4": None, "at5": None, "at6": 0}
 
 
 def test_ami_labels_are_those_of_the_glossary():

@@ -34,8 +34,8 @@ def test_spoken_order_labels_the_same_words_as_swda_does(read):
     same_words = same_label = total = 0
     for merged, spoken in zip(read("swda")["dev"], read("swda-spoken")["dev"]):
         total += len(merged.utterances)
-        same_label += (Counter(merged.utterances) & Counter(spoken.utterances)).total()
-        words = [Counter(utterance[:2] for utterance in d.utterances) for d in (merged, spoken)]
-        same_words += (words[0] & words[1]).total()
+        acts = [Counter((u.speaker, u.text, u.label) for u in d.utterances) for d in (merged, spoken)]
+        same_label += (acts[0] & acts[1]).total()
+        same_words += (Counter(merged) & Counter(spoken)).total()
     assert same_words / total > 0.88
     assert same_label / same_words > 0.999
