@@ -8,11 +8,12 @@ import spacy_posdar
 from spacy_posdar.cli.console import with_plain_errors
 from spacy_posdar.cli.convert import convert
 from spacy_posdar.cli.evaluate import evaluate
+from spacy_posdar.cli.inspect import inspect
 from spacy_posdar.cli.labels import labels
 from spacy_posdar.cli.tag import tag
 from spacy_posdar.cli.train import train
 
-COMMANDS = (tag, train, evaluate, convert, labels)
+COMMANDS = (tag, inspect, train, evaluate, convert, labels)
 
 app = typer.Typer(
     help="Find what each utterance of a conversation does: ask, answer, agree, thank and so on.",

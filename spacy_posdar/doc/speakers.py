@@ -2,9 +2,24 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import lru_cache
 
-_OPENING = re.compile(r"\s*([^\s:：?!\"“][^:：?!]{0,79}?)\s*(?:：\s*|:(?:\s+|$|(?=[^\W\d])))")
+_TIME = r"\d{1,3}:\d\d?(?::\d\d?)?(?:[.,]\d{1,3})?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?"
+_DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]"
+# A time or a range of times, with or without brackets.
+STAMP = (
+    rf"(?P<bracket>[\[(])?(?P<start>(?:{_DATE})?{_TIME})"
+    rf"(?:\]? ?(?:-->|[-–]|to|,(?=\d+:\d+:)) ?\[?(?P<end>{_TIME}))?(?(bracket)[\])])"
+)
+# All before the first colon that is not part of a time.
+_LABEL = re.compile(
+    r"\s*+([^\s:：?!\"“][^:：?!]{0,99}+(?::(?<=\d:)\d[^:：?!]{0,80}+){0,4}+)(?:：|:(?:\*\*|(?![\d\W])|(?!\S)))\s*"
+)
+_STAMP_BEFORE = re.compile(rf"{STAMP}\s*(?:[-–|]\s)?")
+_STAMP_BEHIND = re.compile(rf"(?:\s[-–|•])?\s?{STAMP}$")
+_STAMP_AFTER = re.compile(rf"(?=[\[(]){STAMP}\s*")
+_DECORATION = re.compile(r"^(?:>>+|[-*•] )|\*\*")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _WORD = re.compile(r"\w[\w'’-]*")
 # How meeting software names people who gave no name.
@@ -14,6 +29,7 @@ _HANDLE = re.compile(
     re.I,
 )
 _MAX_WORDS = 6
+NOBODY = "(nobody)"  # Opens a line whose speaker is not known.
 
 
 def _words(text: str) -> frozenset[str]:
@@ -30,14 +46,14 @@ _CLAUSE_WORDS = _words(
 )
 _SMALL_WORDS = _words("a an another following is my of one our the their three two was your")
 _ROLES = _words("agent assistant caller guest host interviewer member officer participant speaker voice")
-# Words that announce speech. They are taken for names only where they open several lines.
+# Words that announce speech, or a time.
 _ANNOUNCERS = _words(
     "actually again also and anyway but example finally first fyi honestly listen look no note now ok okay "
     "please ps remember reminder second so status third translation update warning well yeah yes "
     "action actions address advice agenda background caution conclusion context correction date deadline "
     "decision decisions diagnosis disclaimer dosage dose fact goal goals important ingredients instructions "
     "item items location nb next notes option outcome plan quote reason recap result results solution step "
-    "steps summary takeaway takeaways tip todo topic total"
+    "steps summary takeaway takeaways tip todo topic total around at by maybe today tomorrow until"
 )
 _PEOPLE = _ROLES | _words(
     "all audience both chair child client clerk coach customer doctor everyone father judge man "
@@ -46,25 +62,64 @@ _PEOPLE = _ROLES | _words(
 )
 
 
-def split_speakers(lines: Sequence[str]) -> list[tuple[str | None, int]]:
-    """For each line of one dialogue: the name that opens it, if any, and the offset of its speech."""
-    openings = [_OPENING.match(line) if ":" in line or "：" in line else None for line in lines]
-    counts = Counter([opening[1] for opening in openings if opening])
-    names = {name for name, count in counts.items() if is_name(name, recurs=count > 1)}
-    lower_case = {name for name in names if name[0].islower() and counts[name] == 1}
+def split_speakers(
+    lines: Sequence[str], speakers: Collection[str] | None = None
+) -> list[tuple[str | None, int]]:
+    """For each line of one dialogue: the name that opens it, if any, and the offset of its speech.
+
+    A time beside a name lies before that offset. `speakers`, if given, are all the names there are.
+    """
+    labels = [_LABEL.match(line) if ":" in line or "：" in line else None for line in lines]
+    candidates = [label and _name_in(label[1]) for label in labels]
+    counts = Counter(filter(None, candidates))
+    names = named_among(counts, speakers)
+    lower_case = {name for name in names if name[0].islower() and counts[name] == 1 and not speakers}
     if lower_case and (len(names) == 1 or any(name[0].isupper() for name in names)):
-        names -= lower_case & _wrapped_openings(lines, openings)
-    return [(found[1], found.end()) if found and found[1] in names else (None, 0) for found in openings]
+        names -= lower_case & _wrapped_openings(lines, candidates)
+    return [
+        (name, (_STAMP_AFTER.match(label.string, label.end()) or label).end())
+        if label and name in names
+        else (None, 0)
+        for label, name in zip(labels, candidates)
+    ]
 
 
-def _wrapped_openings(lines: Sequence[str], openings: list[re.Match[str] | None]) -> set[str]:
+def named_among(counts: Counter[str], speakers: Collection[str] | None = None) -> set[str]:
+    """Which of the labels that open lines, so many times each, are speakers."""
+    if speakers:
+        listed = {name.casefold() for name in speakers}
+        return {name for name in counts if name.casefold() in listed or name == NOBODY}
+    names = {name for name, count in counts.items() if is_name(name, recurs=count > 1)}
+    # "Note" is no speaker, but "First" and "Second" are if they take turns and nobody else does.
+    announcements = set(filter(_is_announcement, names))
+    return names if len(names) > 1 and names == announcements else names - announcements
+
+
+@lru_cache(maxsize=4096)
+def _name_in(label: str) -> str | None:
+    name = _DECORATION.sub("", label).strip()
+    if ":" in name:
+        if stamp := _STAMP_BEFORE.match(name):
+            name = _DECORATION.sub("", name[stamp.end() :])
+            if not stamp["bracket"] and stamp["start"].count(":") == 1 and name[:1].islower() and " " in name:
+                return None  # "9:30 suits me: thanks"
+        elif stamp := _STAMP_BEHIND.search(name):
+            name = name[: stamp.start()]
+    name = name.strip()
+    if name.startswith("[") and name.endswith("]"):
+        name = name[1:-1]
+    return None if ":" in name else name or None
+
+
+def _wrapped_openings(lines: Sequence[str], candidates: list[str | None]) -> set[str]:
     """In wrapped text and captions, a line can begin in mid-sentence, just before a colon."""
     return {
-        opening[1]
-        for before, named, opening in zip(lines, openings, openings[1:])
-        if opening
+        candidate
+        for before, named, candidate, line in zip(lines, candidates, candidates[1:], lines[1:])
+        if candidate
+        and line.lstrip().startswith(candidate)
         and (before.rstrip()[-1:].isalpha() or before.rstrip().endswith(","))
-        and (not named or (named[1][0].isupper() and _ends_on_small_word(before)))
+        and (not named or (named[0].isupper() and _ends_on_small_word(before)))
     }
 
 
@@ -72,7 +127,7 @@ def _ends_on_small_word(line: str) -> bool:
     return line.rsplit(None, 1)[-1] in _SMALL_WORDS
 
 
-def is_announcement(candidate: str) -> bool:
+def _is_announcement(candidate: str) -> bool:
     """Whether `candidate` is like "Note", "Next steps" or "Item 2"."""
     words = [word for word in candidate.lower().split() if len(word) > 1 and not word.isdigit()]
     return bool(words) and _ANNOUNCERS.issuperset(words)

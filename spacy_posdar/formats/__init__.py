@@ -3,15 +3,9 @@
 from ..records import Dialogue, Table, Utterance
 from .columns import Columns
 from .reading import FORMATS, find_transcripts, read, read_labelled, stream
+from .source import Report
 
 __all__ = [
-    "FORMATS",
-    "Columns",
-    "Dialogue",
-    "Table",
-    "Utterance",
-    "find_transcripts",
-    "read",
-    "read_labelled",
-    "stream",
-]
+    "FORMATS", "Columns", "Dialogue", "Report", "Table", "Utterance",
+    "find_transcripts", "read", "read_labelled", "stream",
+]  # fmt: skip

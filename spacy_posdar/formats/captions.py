@@ -1,24 +1,24 @@
-"""WebVTT and SRT, which differ too little to need two readers."""
+"""WebVTT, SRT and SBV, which differ too little to need a reader each."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from html import unescape
-from itertools import pairwise
-from typing import NamedTuple
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
 
-from ..doc.speakers import is_role, split_speakers
+from ..doc.speakers import named_among, split_speakers
 from ..records import Dialogue
 from .cues import CHANGE, Cue, ends_sentence, join_cues
 from .languages import language_code
-from .noises import drop_noises
+from .names import doubt_lone_names
+from .noises import drop_noises, is_sound
 from .source import Source
-from .topics import Opened, find_topics
 from .values import clock_seconds
 
 # Editors and translation programs leave spaces, other marks and minus signs in times.
 _CLOCK = r"(?:(-?\d{1,4})(?:: ?|\.(?=\d\d\.\d\d,)))?(\d{1,2})(?:: ?|\.(?=\d\d,))(\d{1,2}(?:[.,:] ?\d{1,6})?)"
-_ARROW = r"(?:[-–—]{1,3} ?>|→)"
+_ARROW = r"(?:[-–—]{1,3} ?>|→|(?<=\.\d{3}),)"
 _TIMING = re.compile(rf"^[ \t]*{_CLOCK}[ \t]*{_ARROW}[ \t]*{_CLOCK}.*", re.M)
 _BROKEN_TIMING = re.compile(r"^[ \t]*-?\d+[:.,;]\d[^\s>]{0,20}[ \t]*-->", re.M)
 _LANGUAGE = re.compile(r"^(?:NOTE )?Language: *(\S+)", re.M | re.I)
@@ -35,9 +35,10 @@ _MARKUP = re.compile(
 _ENTITY = re.compile(r"&#?\w{1,8};")
 _CHANGE_MARK = re.compile(r"(?:^|\s)>>+|^[-–—](?![-–—\d])")
 _SECOND_DASH = re.compile(r"(?<=[.?!]) [-–—] ?(?=[^\W\d])")
-_BRACKETED_NAME = re.compile(r"\[((?i:speaker)[ _]?\w{1,3})\]:?|\[([^\[\]]{1,40})\]:|(Speaker \d{1,3})$")
-_NOT_A_NAME = re.compile(r"(?:\w{3}ing|\w{4}ly|\w{4}s|Foreign)$")  # [Whispering], [Door Slams]
-_BRACKETED_WORDS = re.compile(r"(?:[-–—] ?)?\[([^\[\]]{1,40})\] (?=\w)")
+_BRACKETED_NAME = re.compile(
+    r"[\[(]((?i:speaker)[ _]?[\w?]{1,3})[\])]:?|\[([^\[\]]{1,40})\](:| (?=\S))|(Speaker \d{1,3})$"
+)
+_MANNER = re.compile(r"\w{4,}ing|\w{4,}ly")  # [Whispering], [Softly]
 
 
 class _Block(NamedTuple):
@@ -45,6 +46,7 @@ class _Block(NamedTuple):
     end: float
     lines: list[tuple[str | None, str]]  # each with its voice, which is "" for a tag without a name
     closes_voice: bool
+    place: int  # the line of its times
 
 
 # A line or part of one: its cue, its marked-up name, whether ">>" or "-" opens it, and its text.
@@ -52,31 +54,37 @@ _Piece = tuple[_Block, str | None, bool, str]
 
 
 def read_captions(source: Source) -> Iterator[Dialogue]:
-    text = source.text()
+    text = source.text().replace("♪", " ")
     header, *parts = _TIMING.split(text)
     bodies = parts[6::7]
-    for body in [header, *bodies]:
+    places = [*accumulate((body.count("\n") for body in [header, *bodies]), initial=1)]
+    for place, body in zip(places, [header, *bodies]):
         if "-->" in body and (broken := _BROKEN_TIMING.search(body)):
-            line = text.count("\n", 0, text.index(body) + broken.start()) + 1
+            line = place + body.count("\n", 0, broken.start())
             raise source.error("a cue's times are not like 00:01:02.500 --> 00:01:04.000", f"line {line}")
     if not bodies and not header.lstrip().startswith("WEBVTT") and header.strip():
         raise source.error("no cue with times like 00:01:02.500 --> 00:01:04.000", "line 1")
     numbered = header.rstrip().rpartition("\n")[2].strip().isdigit()
-    blocks = [
-        _block(
-            parts[at : at + 6], _payload(body, numbered, last=at + 7 == len(parts)), _WEBEX_ID.search(above)
+    if header.split()[numbered + header.startswith("WEBVTT") :]:
+        source.set_aside(1, header, "above the first cue")
+    blocks = []
+    for at, above, body, place in zip(range(0, len(parts), 7), [header, *bodies], bodies, places[1:]):
+        payload = _payload(source, place, body, numbered, last=at + 7 == len(parts))
+        blocks.append(
+            _block(parts[at : at + 6], payload, above.endswith(")\n") and _WEBEX_ID.search(above), place)
         )
-        for at, above, body in zip(range(0, len(parts), 7), [header, *bodies], bodies)
-    ]
-    if text.count("<u>") > len(blocks) / 2:
+    if "<u>" in text:
         # Whisper can repeat a cue once for each word that it underlines.
         blocks[1:] = [block for before, block in pairwise(blocks) if block.lines != before.lines]
+    new = _ungrow(_unroll([block for block in blocks if block.lines], timed_words="><c>" in text))
+    for block, kept in zip((block for block in blocks if block.lines), new):
+        if kept.lines != block.lines:
+            source.set_aside(block.place, block.lines[0][1], "shown again in a rolling caption")
     stated = _LANGUAGE.search(header)
-    turns = join_cues(_cues(_ungrow(_unroll(blocks, timed_words="><c>" in text))))
-    yield Dialogue(source.stem, turns, language_code(stated and stated[1]))
+    yield Dialogue(source.stem, join_cues(_cues(source, new)), language_code(stated and stated[1]))
 
 
-def _payload(body: str, numbered: bool, last: bool) -> str:
+def _payload(source: Source, place: int, body: str, numbered: bool, last: bool) -> str:
     """What stands between two lines of times, without comments and the next cue's identifier."""
     if not last:
         before, _, final = body.rstrip("\n").rpartition("\n")
@@ -84,14 +92,19 @@ def _payload(body: str, numbered: bool, last: bool) -> str:
         set_apart = not before.rpartition("\n")[2].strip() and bool(before.strip() or before.endswith("\n"))
         if (numbered and final.strip().isdigit()) or (adjacent and set_apart and not final.isspace()):
             body = before
-    first, *others = _BLANK_LINE.split(body.strip())
-    return "\n".join([first, *(other for other in others if not _NOT_A_CUE.match(other))])
+    kept, *others = _BLANK_LINE.split(body.strip())
+    for other in others:
+        if _NOT_A_CUE.match(other):
+            source.set_aside(place, other, "a comment below this cue")
+        else:
+            kept += "\n" + other
+    return kept
 
 
-def _block(clocks: list[str], payload: str, webex_id: re.Match[str] | None) -> _Block:
+def _block(clocks: list[str], payload: str, webex_id: Any, place: int) -> _Block:
     names: list[str | None] = [webex_id[1] if webex_id else None]
     spans = [payload]
-    if any(mark in payload for mark in "<{&\\"):
+    if "<" in payload or "{" in payload or "&" in payload or "\\" in payload:
         pieces = _VOICE.split(_LINE_BREAK.sub("\n", payload))
         names += [" ".join(unescape(name).split()) for name in pieces[1::2]]
         spans = [_MARKUP.sub("", span) for span in pieces[::2]]
@@ -100,7 +113,7 @@ def _block(clocks: list[str], payload: str, webex_id: re.Match[str] | None) -> _
         if "&" in span:
             span = _ENTITY.sub(lambda entity: unescape(entity[0]), span)
         lines += [(name, line) for raw in span.split("\n") if (line := " ".join(raw.split()))]
-    return _Block(_seconds(*clocks[:3]), _seconds(*clocks[3:]), lines, "</v>" in payload)
+    return _Block(_seconds(*clocks[:3]), _seconds(*clocks[3:]), lines, "</v>" in payload, place)
 
 
 def _seconds(hours: str | None, minutes: str, rest: str) -> float:
@@ -109,9 +122,8 @@ def _seconds(hours: str | None, minutes: str, rest: str) -> float:
     return clock_seconds(hours, minutes, rest.replace(":", ".").replace(" ", ""))
 
 
-def _unroll(blocks: list[_Block], timed_words: bool) -> list[_Block]:
+def _unroll(shown: list[_Block], timed_words: bool) -> list[_Block]:
     """Rolling captions show each line again above the next one. Keep its first showing."""
-    shown = [block for block in blocks if block.lines]
     rolled = sum(
         len(before.lines) + len(block.lines) > 2 and block.lines[0] in before.lines[-3:]
         for before, block in pairwise(shown)
@@ -142,17 +154,23 @@ def _ungrow(blocks: list[_Block]) -> list[_Block]:
     return [grown.get(index, block) for index, block in enumerate(blocks)]
 
 
-def _bracketed_speakers(blocks: list[_Block]) -> set[str]:
-    """Subtitles for the deaf put names in brackets, as they do sounds. Names have capitals, and some recur."""
-    found = (_BRACKETED_WORDS.match(line) for block in blocks for _, line in block.lines if "[" in line)
-    counts = Counter(words[1] for words in found if words)
-    names = {name for name in counts if name.istitle() or (name.isalpha() and is_role(name))}
-    names = {name for name in names if drop_noises(f"[{name}]") and not _NOT_A_NAME.search(name)}
-    return names if len(names) > 1 and any(counts[name] > 1 for name in names) else set()
+def _bracketed_speakers(source: Source, blocks: list[_Block]) -> set[str]:
+    """Subtitles for the deaf put names in brackets, as they do sounds. Names take turns, and have capitals."""
+    found = (
+        _BRACKETED_NAME.match(line.lstrip("-–— "))
+        for block in blocks
+        for _, line in block.lines
+        if "[" in line
+    )
+    counts = Counter(name[2] for name in found if name and name[2])
+    names = named_among(counts, source.speakers)
+    if not source.speakers:
+        names = {name for name in names if not (name.islower() or is_sound(name) or _MANNER.fullmatch(name))}
+    return names if source.speakers or len(names) > 1 else set()
 
 
-def _pieces(blocks: list[_Block]) -> Iterator[_Piece]:
-    speakers = _bracketed_speakers(blocks)
+def _pieces(source: Source, blocks: list[_Block]) -> Iterator[_Piece]:
+    speakers = _bracketed_speakers(source, blocks)
     last_voice = None
     for block in blocks:
         for voice, line in block.lines:
@@ -160,44 +178,38 @@ def _pieces(blocks: list[_Block]) -> Iterator[_Piece]:
                 line = _SECOND_DASH.sub(" >> ", line)
             marked = _CHANGE_MARK.split(line) if ">>" in line or line[0] in "-–—" else (line,)
             for index, text in enumerate(marked):
-                name, text = voice, text.lstrip()
-                if bracketed := _BRACKETED_NAME.match(text):
-                    name, text = bracketed[1] or bracketed[2] or bracketed[3], text[bracketed.end() :]
-                elif speakers and (bracketed := _BRACKETED_WORDS.match(text)) and bracketed[1] in speakers:
-                    name, text = bracketed[1], text[bracketed.end() :]
+                name, text = voice, text.strip()
+                found = _BRACKETED_NAME.match(text)
+                if found and (found[3] != " " or found[2] in speakers):
+                    name, text = found[1] or found[2] or found[4], text[found.end() :].lstrip()
                 if text or index or name:
                     yield block, name, index > 0 or (voice == "" and last_voice != ""), text
             last_voice = voice
 
 
-def _openings(pieces: list[_Piece]) -> list[tuple[str | None, int]]:
-    openings = split_speakers(["" if name else text for _, name, _, text in pieces])
-    names = [name for name, _ in openings if name]
-    if not names:
-        return openings
-    topics = find_topics([
-        Opened(voice or name, text[offset:], bool(voice), changes or not before or before[0] is not block)
-        for before, (block, voice, changes, text), (name, offset) in zip([None, *pieces], pieces, openings)
-    ])  # fmt: skip
-    if len(names) == 1 and not names[0].isupper() and any(voice for _, voice, _, _ in pieces):
-        topics.add(names[0])  # Captions hardly name one speaker once beside voice tags.
-    return [(None, 0) if name in topics else (name, offset) for name, offset in openings]
-
-
-def _cues(blocks: list[_Block]) -> Iterator[Cue]:
-    pieces = list(_pieces(blocks))
-    openings = _openings(pieces)
+def _cues(source: Source, blocks: list[_Block]) -> Iterator[Cue]:
+    pieces = list(_pieces(source, blocks))
+    openings = split_speakers(["" if voice else text for _, voice, _, text in pieces], source.speakers)
+    named = [(name, piece[0].place) for piece, (name, _) in zip(pieces, openings) if name]
+    if (
+        len(named) == 1
+        and not (source.speakers or named[0][0].isupper())
+        and any(piece[1] for piece in pieces)
+    ):
+        openings = [(None, 0)] * len(pieces)  # Captions hardly name one speaker once beside voice tags.
+    elif len(named) < max(20, 0.9 * len(blocks)):  # Zoom and the like name every cue.
+        doubt_lone_names(source, named, bool(openings and not openings[0][0]))
     speaker, closed, said = None, False, ""
     spoken: list[tuple[str | None, str]] = []
-    for index, ((block, voice, changes, text), (name, offset)) in enumerate(zip(pieces, openings)):
+    for index, ((block, voice, changes, text), (name, offset)) in enumerate(zip(pieces, openings), 1):
         if voice or name:
             speaker, closed = voice or name, block.closes_voice
         elif changes or (closed and ends_sentence(said)):
             speaker, closed = None, False
             spoken.append((None, ""))
-        if said := drop_noises(text[offset:], captions=True):
+        if said := drop_noises(source, block.place, text[offset:], captions=True):
             spoken.append((speaker, said))
-        if index + 1 == len(pieces) or pieces[index + 1][0] is not block:
+        if index == len(pieces) or pieces[index][0] is not block:
             yield from _share_time(spoken, block.start, block.end)
             spoken = []
 

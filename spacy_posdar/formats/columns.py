@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,10 +21,11 @@ class Columns:
 # Best first. Names joined by "|" are equally good, so a table that has two of them is ambiguous.
 _USUAL_NAMES = {
     "text": "text|utterance|transcript|transcription|content|message|sentence|utterancetext|messagetext "
-    "utterances speech body said words value parts line dialogue dialog texte texto tekst testo",
-    "speaker": "speaker speakername speakerlabel speakerid speakers spk participant who role authorrole "
-    "author sender sendername participantrole from "
-    "character talker interlocutor person name participantid username user caller channel "
+    "utterances speech body messagebody msg utt said punctuatedword word words value parts contents line "
+    "dialogue dialog texte texto tekst testo",
+    "speaker": "speaker speakername speakerlabel speakerid speakertag speakers spk spkr spkid participant "
+    "participantname who role authorrole speakerrole author authorname sender sendername participantrole from "
+    "character talker interlocutor person name participantid username user authorid senderid caller channel "
     "sprecher locuteur hablante spreker falante",
     "dialogue": "dialogueid|dialogid|conversationid|convid|convoid dialogue|dialog|conversation "
     "conversationno conversationnumber dialogueno dialoguenumber callid chatid meetingid interviewid "
@@ -32,9 +34,10 @@ _USUAL_NAMES = {
     "label": "label|dialogueact|dialogact|speechact|acttag|damslacttag|da labels goldlabel gold "
     "code|tag|category|class|intent|annotation act",
     "start": "start starttime starts startsec startseconds starttimes begin begintime onset startms "
-    "starttimems beginoffsetmillis beginn anfang début inicio time timestamp timecode",
+    "starttimems sttime startoffset beginoffsetmillis beginn anfang début inicio time timestamp timecode ts "
+    "datetime createdat sentat",
     "end": "end endtime ends endsec endseconds endtimes stop stoptime finish endms endtimems "
-    "endoffsetmillis ende fin",
+    "entime endoffset endts endoffsetmillis ende fin",
 }
 _RANKS = {
     role: {name: rank for rank, equals in enumerate(names.split()) for name in equals.split("|")}
@@ -87,6 +90,15 @@ def find_columns(header: Sequence[str], named: Columns, labelled: bool) -> dict[
             rivals = _listed([header[index] for index in indices])
             raise LookupError(f"the {role} column could be any of {rivals}; name one with --{role}-column")
     return {role: indices[0] for role, indices in matches.items()}
+
+
+@lru_cache(maxsize=256)
+def find_keys(keys: tuple[str, ...], named: Columns) -> dict[str, str]:
+    """The key of each role in a JSON record. Beside "content", "text" is the speech."""
+    matches = match_columns(keys, named)
+    if not named.text and "text" in keys:
+        matches["text"] = [keys.index("text")]
+    return {role: keys[indices[0]] for role, indices in matches.items()}
 
 
 def _listed(names: Sequence[str]) -> str:

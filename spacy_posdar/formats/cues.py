@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 from ..records import Utterance
 
@@ -19,6 +20,7 @@ _BACKCHANNEL = re.compile(rf"(?:(?:{_CONTINUERS}|{_ACKNOWLEDGEMENTS})\b\W*)+", r
 _LONG_TURN = 5_000  # characters, after which a monologue is cut at the end of a sentence
 _LONGEST_TURN = 50_000  # and after which it is cut at any cue
 _RESUMES_WITHIN = 3.0  # seconds
+_PAUSE = 1.0  # seconds of silence on one channel, after which another may take the floor
 
 
 def ends_sentence(text: str) -> bool:
@@ -96,3 +98,21 @@ def _resumes(floor: Utterance, asides: list[Utterance], run: Utterance, punctuat
         _BACKCHANNEL.fullmatch(aside.text) or (run.text[0].islower() and aside.text[-1] in ".!")
         for aside in asides
     )
+
+
+def interleave(channels: list[list[Cue]]) -> Iterable[Cue]:
+    """Merge channels by time. Phrases stay whole, so that overlapping talk is not cut into single words."""
+    if len(channels) == 1:
+        return channels[0]
+    phrases: list[list[Cue]] = []
+    for cues in channels:
+        for last, cue in zip([CHANGE, *cues], cues):
+            if (
+                cue[0] != last[0]
+                or not last[1]
+                or (cue[2] or 0) - (last[3] or 0) > _PAUSE
+                or ends_sentence(last[1])
+            ):
+                phrases.append([])
+            phrases[-1].append(cue)
+    return chain.from_iterable(sorted(phrases, key=lambda phrase: phrase[0][2] or 0))

@@ -21,7 +21,7 @@ def find_separator(source: Source, head: str) -> tuple[Header, str]:
         with suppress(csv.Error):
             rows.extend(islice(csv.reader(io.StringIO(head), delimiter=separator), HEADER_WITHIN_ROWS))
         found.append((find_header(rows, source.columns), separator))
-    return max(found, key=lambda pair: (pair[0].fit, len(pair[0].names)))
+    return max(found, key=lambda pair: pair[0].fit)
 
 
 def _quotes_cells(source: Source) -> bool:
@@ -48,15 +48,11 @@ def read_delimited(source: Source) -> Iterator[Dialogue]:
         number = header.row + 1
         try:
             for number, row in enumerate(csv.reader(lines, **dialect), header.row + 2):
-                yield source.stem, number, row
+                yield number, row
         except csv.Error as error:
             if "limit" in str(error):
                 raise source.too_long(f"row {number + 1}") from None
             cause = "a quotation mark is not closed, or not doubled inside quoted text"
             raise source.error(cause, f"row {number + 1}") from None
 
-    # Whisper's own TSV counts milliseconds and does not say so.
-    from_whisper = separator == "\t" and header.names == ["start", "end", "text"]
-    ends = [row[1] for _, _, row in islice(rows(), 3) if len(row) > 1] if from_whisper else []
-    in_milliseconds = all(map(str.isdigit, ends)) and any(len(end) > 3 for end in ends)
-    return read_table(source, header, rows, 0.001 if in_milliseconds else None)
+    return read_table(source, header, rows)

@@ -27,6 +27,8 @@ def gather(rows: Callable[[], Iterable[tuple[str, Row]]]) -> Iterator[tuple[str,
 
 def in_spoken_order(turns: list[Utterance]) -> list[Utterance]:
     """Undo a sort by speaker or by newest first. Any other order is taken to be meant."""
+    if turns and "act" in turns[0].fields and all(type(turn.fields.get("index")) is int for turn in turns):
+        return sorted(turns, key=lambda turn: turn.fields["index"])  # our own output
     starts = [turn.times[0][1] for turn in turns if turn.times and turn.times[0][1] is not None]
     if len(starts) < len(turns) or starts == sorted(starts):
         return turns

@@ -9,35 +9,35 @@ from typing import Any
 
 from ..errors import InputError
 from ..records import Dialogue
+from .chat_exports import find_export, read_export
+from .columns import find_keys
+from .fields import other_fields
 from .grouping import gather
 from .languages import language_code
-from .messages import dialogue_id, find_messages, read_messages
-from .recognisers import find_recogniser
+from .messages import find_messages, read_messages
+from .recognisers import find_service, read_service
 from .source import Source
-from .values import one_line
+from .values import Json, one_line, pick
 
 Records = Callable[[], Iterable[tuple[str | None, Any]]]  # each with its place in the file
-_ID_KEYS = ("conversation_id", "dialogue_id", "dialog_id", "chat_id", "session_id", "id", "uuid")
-_KINDS = "Whisper, WhisperX, AWS Transcribe, Deepgram, AssemblyAI, ElevenLabs, chat messages or ConvoKit"
-_SEGMENT_KEYS = {"id", "seek", "start", "end", "text", "words", "tokens", "temperature"}
-_SEGMENT_KEYS |= {"avg_logprob", "compression_ratio", "no_speech_prob"}
-_WRAPPER_KEYS = ("conversations", "dialogues", "data")
+_ID = (
+    "conversation_id|dialogue_id|dialog_id|chat_id|session_id|id|uuid|channel.id|jobName|JobName|"
+    "metadata.request_id|transcription_id|job.id"
+)
+_LANGUAGE = (
+    "language|lang|language_code|LanguageCode|result.language|results.language_code|results.0.languageCode|"
+    "results.language_codes.0.language_code|results.channels.0.detected_language|transcripts.0.language_code|"
+    "results.channels.0.alternatives.0.languages.0|job.lang|metadata.transcription_config.language|phrases.0.locale"
+)
 
 
 def read_json(source: Source) -> Iterator[Dialogue]:
     with _collector_paused():
-        return iter(list(_read_document(source, _parse(source, source.text()))))
-
-
-def _read_document(source: Source, document: Any) -> Iterator[Dialogue]:
-    if isinstance(document, dict):
-        lists = (document[key] for key in _WRAPPER_KEYS if isinstance(document.get(key), list))
-        document = next((items for items in lists if items and _is_dialogue(items[0])), document)
-    if not isinstance(document, list):
-        return _read_records(source, lambda: [(None, document)])
-    if document and isinstance(document[0], dict) and _is_segment(document[0]):
-        return _read_segments(source, document)
-    return _read_records(source, lambda: ((f"item {n}", item) for n, item in enumerate(document, 1)))
+        document = _parse(source, source.text())
+        with _reading(source, None):
+            items = document if isinstance(document, list) else [*_unwrap(source, document)] or [document]
+        places = [None] if items == [document] else (f"item {n}" for n in range(1, len(items) + 1))
+        return iter(list(_read_records(source, [*zip(places, items)].copy)))
 
 
 def read_json_lines(source: Source) -> Iterator[Dialogue]:
@@ -49,11 +49,13 @@ def read_json_lines(source: Source) -> Iterator[Dialogue]:
     return _read_records(source, records)
 
 
-def _read_segments(source: Source, segments: list[Any]) -> Iterator[Dialogue]:
-    """Segments without the document that held them. AssemblyAI's have a confidence and count milliseconds."""
-    from_assemblyai = "confidence" in segments[0] and isinstance(segments[0].get("end"), int)
-    document = {"audio_url": "", "utterances": segments} if from_assemblyai else {"segments": segments}
-    return _read_records(source, lambda: [(None, document)])
+def _unwrap(source: Source, value: Any) -> Iterator[Json]:
+    """The dialogues under keys such as "data" and "conversations"."""
+    if isinstance(value, dict) and _is_dialogue(source, value):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _unwrap(source, inner)
 
 
 @contextmanager
@@ -81,19 +83,21 @@ def _parse(source: Source, text: str, first_line: int = 1) -> Any:
         raise source.error("a number has too many digits", f"line {first_line}") from None
 
 
-def _is_segment(record: dict[str, Any]) -> bool:
-    """Whether a bare list holds Whisper's segments, which are cues, rather than utterances."""
-    if {"start", "end", "text"} <= record.keys() <= {"id", "start", "end", "text", "speaker"}:
-        return True
-    return "text" in record and not record.keys().isdisjoint({"seek", "avg_logprob", "words"})
+def _is_segment(source: Source, record: Json, place: str) -> bool:
+    """Whether a list holds a recogniser's segments, which are cut by the clock, rather than utterances."""
+    keys = find_keys(tuple(record), source.columns)
+    if not {"text", "start"} <= keys.keys() or keys.keys() & {"dialogue", "label"}:
+        return False
+    bare = "end" in keys and record.keys() <= {"id", *keys.values()} and place.startswith("item")
+    return bare or not record.keys().isdisjoint({"seek", "avg_logprob", "words"})
 
 
-def _is_dialogue(record: Any) -> bool:
+def _is_dialogue(source: Source, record: Any) -> bool:
     if not isinstance(record, dict):
         return isinstance(record, list)
-    if find_messages(record) is not None:
-        return True
-    return "speaker" not in record and find_recogniser(record) is not None
+    if "speaker" in record and "text" in record:
+        return False
+    return bool(find_service(record) or find_export(record) or find_messages(source, record))
 
 
 @contextmanager
@@ -118,47 +122,59 @@ def _read_records(source: Source, records: Records) -> Iterator[Dialogue]:
         return
     place, record = first[0]
     with _reading(source, place):
-        whole = _is_dialogue(record)
+        # A list of segments, or of an app's messages, is one dialogue.
+        if place and isinstance(record, dict):
+            key = "segments" if _is_segment(source, record, place) else "messages"
+            if key == "segments" or find_export({key: [record]}):
+                source.check_size(source.path.stat().st_size)
+                record = {key: [item for _, item in chain(first, rest)]}
+                first = [(None, record)]
+        whole = _is_dialogue(source, record)
         if not whole and place is None and "text" not in record:
-            raise ValueError(f"unknown kind of JSON; expected {_KINDS}")
+            raise ValueError("unknown kind of JSON: it has no list of records with text; try --text-column")
     if not whole:
         yield from _read_utterances(source, records)
         return
-    if place and isinstance(record, dict) and {"start", "text"} <= record.keys() <= _SEGMENT_KEYS:
-        # A line for each of Whisper's segments, not for each recording.
-        source.check_size(source.path.stat().st_size)
-        yield from _read_segments(source, [segment for _, segment in chain(first, rest)])
-        return
     for number, (place, record) in enumerate(chain(first, rest), 1):
         with _reading(source, place):
-            dialogue = _read_dialogue(source, record)
-        dialogue.id = dialogue.id or (f"{source.stem}-{number}" if len(first) > 1 else source.stem)
+            record = {"messages": record} if isinstance(record, list) else record
+            name = f"{source.stem}-{number}" if len(first) > 1 else source.stem
+            dialogue = Dialogue(
+                one_line(pick(record, _ID)) or name, [], language_code(pick(record, _LANGUAGE))
+            )
+            _fill(source, dialogue, record)
         yield dialogue
 
 
-def _read_dialogue(source: Source, record: Any) -> Dialogue:
-    if isinstance(record, list):
-        record = {"messages": record}
-    if recogniser := find_recogniser(record):
-        return recogniser(record)
-    own_id = next((record[key] for key in _ID_KEYS if record.get(key) is not None), None)
-    messages = find_messages(record)
-    if messages is None:
+def _fill(source: Source, dialogue: Dialogue, record: Json) -> None:
+    key = find_messages(source, record)
+    if export := find_export(record):
+        read_export(source, export, record, dialogue)
+    elif service := find_service(record):
+        dialogue.utterances = read_service(source, service, record)
+        if not service.has_fields:
+            return
+    elif key:
+        dialogue.utterances = read_messages(source, record[key], dialogue.id)
+    else:
         raise KeyError("messages")
-    language = language_code(record.get("language") or record.get("lang"))
-    return Dialogue(one_line(own_id), read_messages(source, messages), language)
+    dialogue.fields = other_fields(record, {"text", "mapping", key})
 
 
 def _read_utterances(source: Source, records: Records) -> Iterator[Dialogue]:
     def keyed() -> Iterator[tuple[str, tuple[str | None, Any]]]:
+        stated = None
         for place, record in records():
-            with _reading(source, place):
-                key = dialogue_id(source, record)
-            yield key, (place, record)
+            own = isinstance(record, dict) and record.get(
+                find_keys(tuple(record), source.columns).get("dialogue")
+            )
+            # As in a table, no id means the id above. A key that the first record lacks is no id.
+            if stated != "":
+                stated = (one_line(own) if type(own) in (str, int, float) else "") or stated or ""
+            yield stated or source.stem, (place, record)
 
     for key, placed in gather(keyed):
         place, first = placed[0]
         with _reading(source, place):
-            turns = read_messages(source, [record for _, record in placed])
-        language = first.get("language") if isinstance(first, dict) else None
-        yield Dialogue(key or source.stem, turns, language_code(language))
+            turns = read_messages(source, [record for _, record in placed], key)
+        yield Dialogue(key, turns, language_code(pick(first, "language")))

@@ -1,160 +1,135 @@
-"""JSON with one record an utterance: chat messages, ConvoKit, and our own output."""
+"""JSON with one record an utterance: chats with language models, ConvoKit, our own output and the like."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
-from functools import lru_cache
+from itertools import dropwhile
 from typing import Any
 
 from ..records import Utterance
-from .columns import Columns, find_columns, match_columns
+from .columns import find_columns, find_keys
+from .fields import doubt_unused_speakers, other_fields, spent_fields
 from .grouping import in_spoken_order
 from .source import Source
-from .tables import add_times, make_turn, time_cells, time_units
-from .values import one_line, seconds
+from .times import add_times, unit_of
+from .values import Json, one_line, pick, seconds
 
-Json = dict[str, Any]
-_LIST_KEYS = (
-    "messages",
-    "conversations",
-    "conversation",
-    "chat_messages",
-    "utterances",
-    "turns",
-    "dialogue",
-    "dialog",
-    "chat",
-    "contents",
-    "transcript",
+_LISTS = re.compile(
+    r"(?:chat_)?messages|conversations?|utterances|turns|dialog(?:ue)?|chat|contents|transcript"
 )
-_NOT_SPEAKERS = re.compile(r"system|developer|tool(?:_\w+)?|function(?:[_-]\w+)?|observation|ipython", re.I)
+_MODELS = {"assistant", "gpt", "model", "ai", "bot", "chatbot"}
+_TOOLS = re.compile(r"tool(?:_\w+)?|function(?:[_-]\w+)?|observation|ipython")
 _NOT_SPOKEN = re.compile(r"think|thought|reason|summary|tool|_call|_result|mcp_|document|resource|_context")
-_SPOKEN_PARTS = ("text", "input_text", "output_text", "refusal")
-_SPEAKER_KEYS = {"role", "speaker", "author", "sender", "from", "user"}
-_WITHOUT_CONTENT = {"role", "name", "id"}
 _THINKING = re.compile(r"\s*<(think(?:ing)?)>.*?</\1>", re.S)
 
 
-def find_messages(document: Json) -> list[Json] | None:
-    """The messages of a record that is a whole chat."""
-    if isinstance(document.get("mapping"), dict):
-        return _shown_branch(document["mapping"], document.get("current_node"))
-    return next((document[key] for key in _LIST_KEYS if isinstance(document.get(key), list)), None)
+def find_messages(source: Source, record: Json) -> str | None:
+    """The key of the messages, in a record that is a whole dialogue."""
+    found = []
+    for key, items in record.items():
+        if isinstance(items, list):
+            first = items[0] if items and isinstance(items[0], dict) else {}
+            roles = find_keys(tuple(first), source.columns)
+            if _LISTS.fullmatch(key) and ("text" in roles or not find_messages(source, first)):
+                return key
+            if "text" in roles and key != "content" and not find_messages(source, first):
+                found.append(("speaker" in roles, len(items), key))
+    is_utterance = "text" in find_keys(
+        tuple(key for key in record if type(record[key]) is str), source.columns
+    )
+    return max(found)[2] if found and not is_utterance else None
 
 
-def _shown_branch(nodes: Json, last: str | None) -> list[Json]:
-    """ChatGPT exports a tree that also holds each edited and regenerated message."""
-    branch: dict[str, Json | None] = {}
-    key = last or next(reversed(nodes), None)
-    while key is not None and key not in branch:
-        branch[key] = nodes[key].get("message")
-        key = nodes[key].get("parent")
-    return [
-        {"role": message["author"]["role"], "content": message["content"].get("parts")}
-        for message in reversed(branch.values())
-        if message and message.get("recipient", "all") == "all"
-    ]
-
-
-@lru_cache(maxsize=256)
-def _find_keys(keys: tuple[str, ...], columns: Columns, labelled: bool) -> dict[str, int]:
-    if "content" in keys and "text" in keys and not columns.text:
-        columns = replace(columns, text="text")
-    found = find_columns(keys, columns, labelled)
-    if "start" in found and not columns.start and keys[found["start"]] in ("time", "timestamp"):
-        del found["start"]  # a date or a rank, not a time in a recording
-    return found
-
-
-def dialogue_id(source: Source, record: Json) -> str:
-    """The id of the dialogue that an utterance belongs to, or "" if it names none."""
-    record = _as_message(record)
-    if not _is_speech(record):
-        return one_line(record.get("conversation_id"))
-    keys = tuple(record)
-    found = _find_keys(keys, source.columns, source.labelled)
-    return one_line(record[keys[found["dialogue"]]]) if "dialogue" in found else ""
-
-
-def read_messages(source: Source, records: Iterable[Json]) -> list[Utterance]:
-    turns, times = [], []
-    units: list[float] = []
-    for record in _in_reply_order([_as_message(record) for record in records]):
-        if not _is_speech(record):
+def read_messages(source: Source, records: Iterable[Any], dialogue: str) -> list[Utterance]:
+    messages = _in_reply_order([_as_message(record) for record in records])
+    found = [find_keys(tuple(message), source.columns) for message in messages]
+    wanted = {role for role in ("dialogue", "speaker", "text", "label") if getattr(source.columns, role)}
+    if found and (wanted | {"text", "label" if source.labelled else "text"}).difference(*found):
+        find_columns([*messages[0]], source.columns, source.labelled)  # says which is missing
+    silent = _silent_roles(source, [_role(message, keys) for message, keys in zip(messages, found)])
+    turns, times, places = [], [], []
+    units = [1.0, 1.0]
+    for number, (message, keys) in enumerate(zip(messages, found), 1):
+        place, role = f"dialogue {dialogue!r}, message {number}", _role(message, keys)
+        cells = {name: message[key] for name, key in keys.items()}
+        text = one_line(
+            text_of(cells.get("text")) or message.get("refusal") or pick(message, "audio.transcript")
+        )
+        if role in _MODELS and (thought := _THINKING.match(text)):
+            source.set_aside(place, thought[0], "a model's reasoning")
+            text = text[thought.end() :].lstrip()
+        if role in silent or not text:
+            source.set_aside(place, text or message, f"a {role} message" if text else "no text")
+            if "text" not in keys and not role and "speaker" in keys:
+                source.doubt("text", f"no text among {', '.join(message)}, so it is set aside", place)
             continue
-        found = _find_keys(tuple(record), source.columns, source.labelled)
-        cells = list(record.values())
-        if "speaker" in found and isinstance(person := cells[found["speaker"]], dict):
-            cells[found["speaker"]] = person.get("name") or person.get("id") or person.get("role")
-        if text := one_line(_text_of(cells[found["text"]]) or record.get("refusal")):
-            turn = make_turn(text, cells, found)
-            if "role" in record and record.get("name") and not source.columns.speaker:
-                turn.speaker = one_line(record["name"])
-            turns.append(turn)
-            times.append(time_cells(cells, found))
-            if not units and times[-1] != (None, None):
-                units = time_units(list(record), found)
-    if fault := add_times(turns, times, units):
-        source.warn_once(fault[1], f"the message {turns[fault[0]].text[:40]!r}")
+        speaker = cells.get("speaker")
+        if isinstance(speaker, dict):
+            speaker = pick(speaker, "name|display_name|displayName|username|id|role")
+        if keys.get("speaker") == "role" and not source.columns.speaker:
+            speaker = message.get("name") or speaker
+        label = one_line(cells.get("label")) if source.labelled else None
+        fields = other_fields(message, spent_fields(keys))
+        turns.append(Utterance(one_line(speaker) or None, text, label or None, fields=fields))
+        start = cells.get("start")
+        if keys.get("start") in fields and not source.columns.start and not _is_date(start, message):
+            start = None
+        times.append((start, cells.get("end")))
+        places.append(place)
+        if len(turns) == 1:
+            source.report.fields |= {role: key for role, key in keys.items() if role != "label"}
+            units = [unit_of(keys.get(role, "")) for role in ("start", "end")]
+    add_times(source, turns, times, places.__getitem__, units)
+    if not any(turn.speaker for turn in turns):
+        doubt_unused_speakers(source, [turn.fields for turn in turns])
     return in_spoken_order(turns)
 
 
+def _is_date(timestamp: object, message: Json) -> bool:
+    """A small `timestamp` may be a rank, and ConvoKit's has no stated unit."""
+    convokit = "reply-to" in message or "reply_to" in message
+    return ":" in str(timestamp) or (not convokit and (seconds(timestamp) or 0) > 1e9)
+
+
 def _as_message(record: Any) -> Json:
-    """A message with its role and content under their usual keys."""
     if record is None or isinstance(record, str):
         return {"text": record}
-    if record.get("type") in ("human", "ai", "system", "tool") and _SPEAKER_KEYS.isdisjoint(
-        record
-    ):  # LangChain
-        record = {**record.get("data", record), "role": record["type"]}
-    content = record.get("content")
-    if isinstance(content, list) and content and "text" in record:
-        # Beside a list of parts, "text" is empty or has the reasoning in it.
-        return record | {"text": _text_of(content) or record["text"]}
-    if not content and isinstance(audio := record.get("audio"), dict) and "role" in record:
-        return record | {"content": audio.get("transcript")}
     if (
-        record.get("role") == "assistant"
-        and isinstance(content, str)
-        and (thought := _THINKING.match(content))
+        record.get("type") in ("human", "ai", "system", "tool")
+        and pick(record, "role|speaker|author|sender") is None
     ):
-        return record | {"content": content[thought.end() :]}
+        return {**record.get("data", record), "role": record["type"]}  # LangChain
+    if isinstance(record.get("content"), list) and "text" in record:
+        # Beside a list of parts, "text" is empty or has the reasoning in it.
+        return record | {"text": text_of(record["content"]) or record["text"]}
     return record
 
 
-def _is_speech(record: Json) -> bool:
-    author = record.get("author")
-    role = (
-        record.get("role") or record.get("from") or (author.get("role") if isinstance(author, dict) else None)
-    )
-    if isinstance(role, str) and _NOT_SPEAKERS.fullmatch(role):
-        return False
-    if role is None and isinstance(kind := record.get("type"), str):
-        if _NOT_SPEAKERS.match(kind) or (kind == "reasoning" and _SPEAKER_KEYS.isdisjoint(record)):
-            return False
-        if _NOT_SPOKEN.search(kind) and "text" not in match_columns(list(record), Columns()):
-            return False
-    if role and record.keys() <= _WITHOUT_CONTENT:
-        return False
-    return not record.keys().isdisjoint(("content", "text", "message")) or not (
-        "tool_calls" in record or "function_call" in record
-    )
+def _role(message: Json, keys: dict[str, str]) -> str:
+    """A message's part in a chat with a model. Beside a speaker's name, a role is a job."""
+    key = keys.get("speaker")
+    role = pick(message, f"{key}.role|{key}") if key in ("role", "from", "author") else None
+    return role.lower() if isinstance(role, str) and (key != "author" or role != message[key]) else ""
 
 
-def _text_of(content: object) -> object:
+def _silent_roles(source: Source, roles: list[str]) -> set[str]:
+    """Tools, and the instructions to a model. Where it answers one other side, "system" speaks."""
+    silent = {role for role in roles if _TOOLS.fullmatch(role)}
+    others = set(roles) - silent - {"system", "developer", ""}
+    if others & _MODELS or (others == {"user"} and roles[0] == "developer"):
+        silent |= {"system", "developer"}
+    elif len(others) > 1 or "system" not in dropwhile("system".__eq__, roles):
+        silent.add("system")
+    return silent - {name.lower() for name in source.speakers or ()}
+
+
+def text_of(content: object) -> object:
     """The text of a message, without images, tool calls and reasoning."""
     if isinstance(content, list):
-        return " ".join(filter(None, (one_line(_text_of(part)) for part in content)))
+        return " ".join(filter(None, (one_line(text_of(part)) for part in content)))
     if isinstance(content, dict):
-        kind = content.get("type", "text")
-        if content.get("thought") or _NOT_SPOKEN.search(str(kind)):
+        if content.get("thought") or _NOT_SPOKEN.search(str(content.get("type"))):
             return None
-        keys = (
-            ("text", "parts", "value", "content", "refusal")
-            if kind in _SPOKEN_PARTS
-            else ("text", "transcript")
-        )
-        return _text_of(next((content[key] for key in keys if key in content), None))
+        return text_of(pick(content, "text|parts|value|content|refusal|transcript"))
     return content if isinstance(content, str) else one_line(content)
 
 

@@ -1,241 +1,254 @@
-"""Plain text: `Name: speech` lines, or names as headings (Otter, Teams, Zoom), with or without times."""
+"""Any other text: `Name: speech` lines, or names above their speech, with or without times."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..doc.speakers import is_name, split_speakers
-from ..records import Dialogue, Utterance
+from ..doc.speakers import NOBODY, STAMP, is_name, named_among, split_speakers
+from ..records import Utterance
 from .cues import ends_sentence, join_cues
-from .noises import drop_noises
+from .names import doubt_lone_names
+from .noises import drop_noises, is_sound
 from .source import MAX_UTTERANCE_CHARS, Source
-from .titles import count_title_lines, is_boilerplate
-from .topics import Opened, find_topics
+from .times import add_times
+from .titles import count_header_lines, is_field, is_title
 from .values import seconds
 
-_TIME = r"\d{1,3}:\d{1,2}(?::\d{1,2})?(?:[.,]\d{1,3})?"
-_DATE = r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4},?[ T]"
-_SPAN = (
-    rf"(?:{_DATE})?(?P<start>{_TIME})(?: ?[AaPp][Mm]\b)?(?: ?(?:-->|[-–]|,(?=\d+:\d+:)) ?(?P<end>{_TIME}))?"
-)
-_STAMP = rf"(?P<bracket>[\[(])?{_SPAN}(?(bracket)[\])])"
-_LEADING_STAMP = re.compile(rf"{_STAMP}(?:\s+[-–|]\s+|:?\s+|:?$|(?<=\]))")
+SPELLED_TIME = r"(?:\d+ hours? )?\d+ minutes?(?: \d+ seconds?)?"
+_STAMP = re.compile(STAMP)
+_LEADING_STAMP = re.compile(rf"@?{STAMP}(?:\s+[-–|]\s+|:?\s+|:?$|(?<=\]))")
 _NAME_AND_STAMP = re.compile(
-    rf"(?P<name>[^\s:?!][^:?!]{{0,59}}?)(?P<gap>(?P<wide> {{2,9}})|:?[ \t]{{1,9}}(?:[-–|•] )?|(?=[\[(]))"
-    rf"{_STAMP}(?P<after>:(?!\d)|$|\t|  |(?<=[\])]) |(?(wide) ?(?![\d:])|(?!)))"
+    rf"(?P<name>[^\s:?!][^:?!]{{0,59}}?)(?:(?P<wide> {{2,9}}|\t)| (?:[-–|•] )?|(?=[\[(]))"
+    rf"(?:{STAMP}(?:$|\t|  |(?<=[\])]) |(?(wide) ?(?![\d:])|(?!)))|(?P<spelled>{SPELLED_TIME})$)"
 )
 _INNER_STAMP = re.compile(
-    r"\[\d\d?:\d\d(?::\d\d)?(?:\.\d{1,3})?\]|\(\d\d:\d\d(?::\d\d)?\)|#\d\d:\d\d:\d\d-\d#"
+    r"[\[(]\d\d?:\d\d:\d\d(?:\.\d+)?[\])]|#\d\d:\d\d:\d\d-\d#|(\[\d\d?:\d\d(?:\.\d+)?\])"
 )
-_DECORATED_NAME = re.compile(r"(?:>>+ ?|[-*•] )?(?:\*\*([^*]{1,60})\*\*)?")
-_BRACKETED_NAME = re.compile(r"[\[<]([^\[\]<>]{1,40})[\]>](:?)(?: |$)")
-_CHAT_ADDRESS = re.compile(r"From {1,2}(.{1,60}?)(?: {1,2}[Tt]o {1,2}[^:]{1,60})?(?=:)")
-_NAME_WITHOUT_COLON = re.compile(r"([QA])\.\s+|([^\W\d][\w. -]{0,29})\t+(?!\d+:\d)")
-_HAS_TIME = re.compile(r"\d:\d")
-_TIME_WORD = re.compile(
-    r"\b(?:at|by|around|about|until|till|before|after|maybe|today|tomorrow|(?:mon|tues|wednes|thurs|fri|satur|sun)day|20\d\d)$|,$",
-    re.I,
+_NAME_WITHOUT_COLON = re.compile(
+    r"([QA])\.\s+|([^\W\d][\w. -]{0,29})\t+(?!\d+:\d)|[\[<]([^\[\]<>]{1,40})[\]>] "
 )
-_BARE_NAME = re.compile(r"[^\W\d_][\w'’.,() -]{0,39}(?<![.,-])")
+_DATE = re.compile(r"\d{4}$|,$|day$")
+_BARE_NAME = re.compile(r"[^\W\d_][\w'’., -]{0,39}(?<![.,-])(?: ?\([^()]{1,60}\))?")
 _REPLY = re.compile(
-    r"(?:right|sure|thanks|thank|hello|hi|hey|bye|good|great|sorry|oh|uh|um|mm|hmm|mhm|yep|nope|wow|exactly)\b",
-    re.I,
+    r"(?:right|sure|thanks?|hello|hi|hey|bye|good|great|sorry|oh|u[hm]|h?mm|yep|nope|wow)\b", re.I
 )
-
-
-Opening = tuple[str | None, int]
 
 
 @dataclass(slots=True)
 class Line:
-    text: str
+    number: int
+    whole: str
+    text: str  # without the name and time
     opens_paragraph: bool
+    heading: bool
     width: int
-    start: float | None = None
-    end: float | None = None
+    start: str | None = None
+    end: str | None = None
     name: str | None = None
 
 
-def read_plain(source: Source) -> Iterator[Dialogue]:
-    lines = _lines(source)
-    _take_leading_stamps(lines)
-    _add_colons(lines)
-    openings = _without_topics(lines, _openings(lines))
-    texts = [line.text for line in lines]
-    # A heading is a name with nothing after it. Where speech stands under headings, a colon in it is speech.
-    headings = {
-        index: name for index, (name, offset) in enumerate(openings) if name and offset == len(texts[index])
-    }
-    inline = Counter(name for index, (name, _) in enumerate(openings) if name and index not in headings)
-    recurring = sum(count for count in inline.values() if count > 1)
-    if not headings and recurring < len(lines) / 4:
-        headings = {index: texts[index] for index in _bare_names(lines)}
-    heading_speech = sum(
-        lines[index].start is not None or not any(name for name, _ in openings[index + 1 : index + 2])
-        for index in headings
-    )
-    by_headings = heading_speech > max(recurring, inline.total() / 3)
-    speakers = set(headings.values())
-    for index, (line, (name, offset)) in enumerate(zip(lines, openings)):
-        if index in headings and (
-            by_headings or name in inline or line.text.istitle() or line.text.isupper()
-        ):
-            line.name, line.text = headings[index], ""
-        elif name and index not in headings and (not by_headings or _opens_turn(line, name, speakers)):
-            line.name, line.text = name, line.text[offset:]
-    titles = count_title_lines(texts, [line.name for line in lines], [line.opens_paragraph for line in lines])
-    spoken = list(_speech(lines[titles:], named_lines=bool(inline) and not by_headings))
-    if by_headings or (not inline and sum(line.start is not None for line in spoken) > 1):
-        turns = join_cues((line.name, line.text, line.start, line.end) for line in spoken)
-    else:
-        turns = [
-            Utterance(line.name, line.text, times=[] if line.start is None else [(0, line.start, line.end)])
-            for line in spoken
-        ]
-    yield Dialogue(source.stem, turns)
-
-
-def _opens_turn(line: Line, name: str, speakers: set[str]) -> bool:
-    """Whether `Name: speech` is a turn of its own in a file of headings."""
-    return name in speakers or line.start is not None or (line.opens_paragraph and name.istitle())
-
-
-def _lines(source: Source) -> list[Line]:
-    lines, opens_paragraph = [], True
-    for number, raw in enumerate(source.text().split("\n"), 1):
-        text = raw.strip().lstrip("\u200e")
-        if text.startswith("#") and _HAS_TIME.search(text):
-            text = text.strip("#* ")
-        if len(text) > MAX_UTTERANCE_CHARS:
+def read_lines(source: Source, texts: list[str], headings: Container[int], may_wrap: bool) -> list[Utterance]:
+    """The turns in a file's lines. `headings` are the numbers of those that the file marks as such."""
+    lines = []
+    for number, (above, raw) in enumerate(zip(["", *texts], texts), 1):
+        if len(raw) > MAX_UTTERANCE_CHARS:
             raise source.too_long(f"line {number}")
-        if text and not is_boilerplate(text):
-            if text[0] in ">-*•" and (mark := _DECORATED_NAME.match(text)):
-                text = (mark[1] or "") + text[mark.end() :] if ":" in text[:80] or mark[1] else text
-            lines.append(
-                Line(text.replace("\xa0", " ").replace("\u202f", " "), opens_paragraph, len(raw.rstrip()))
-            )
-        opens_paragraph = not text
-    return lines
-
-
-def _take_leading_stamps(lines: list[Line]) -> None:
-    """A bare "9:30" that opens a line is speech, unless this file's lines or turns open with times."""
-    stamps = [(line, stamp) for line in lines if (stamp := _LEADING_STAMP.match(line.text))]
-    habitual = len(stamps) > max(1, len(lines) / 4)
-    alone = sum(stamp.end() == len(line.text) for line, stamp in stamps)
-    rests = split_speakers([line.text[stamp.end() :] for line, stamp in stamps])
-    for (line, stamp), (name, _) in zip(stamps, rests):
-        rest = line.text[stamp.end() :]
-        heading = not rest and (alone > 2 or (line.opens_paragraph and line is not lines[0]))
-        if (
-            habitual
-            or heading
-            or stamp["bracket"]
-            or stamp["start"].count(":") == 2
-            or (name and name[0].isupper())
-        ):
-            line.text, line.start, line.end = rest.lstrip(), seconds(stamp["start"]), seconds(stamp["end"])
-            if address := _CHAT_ADDRESS.match(line.text):
-                line.text = address[1] + line.text[address.end() :]
-
-
-def _add_colons(lines: list[Line]) -> None:
-    """Where many lines set a name off with a tab, or open with a deposition's "Q." and "A.", read a colon."""
-    marked = [(line, found) for line in lines if (found := _NAME_WITHOUT_COLON.match(line.text))]
-    if len(marked) > max(1, len(lines) / 3):
-        for line, found in marked:
-            line.text = f"{found[1] or found[2]}: {line.text[found.end() :]}"
-
-
-def _openings(lines: list[Line]) -> list[Opening]:
-    """For each line, the name that opens it and where its speech begins. Times beside names are taken."""
-    stamped = {
-        index: found
-        for index, line in enumerate(lines)
-        if _HAS_TIME.search(line.text, 0, 90) and (found := _NAME_AND_STAMP.match(line.text))
-    }
-    bracketed = {
-        index: found
-        for index, line in enumerate(lines)
-        if line.text.startswith(("[", "<")) and (found := _BRACKETED_NAME.match(line.text))
-    }
-    openings = split_speakers([line.text for line in lines])
-    if len(bracketed) > len(lines) / 3:
-        for index, found in bracketed.items():
-            if (
-                found.end() < len(found.string)
-                and drop_noises(f"[{found[1].lower()}]")
-                and not openings[index][0]
-            ):
-                openings[index] = (found[1], found.end())
-    for index, found in bracketed.items():
-        if found[2]:
-            openings[index] = (found[1], found.end())
-    counts = Counter(found["name"] for found in stamped.values())
-    habitual = len(stamped) > max(1, sum(name is not None for name, _ in openings) / 2)
-    for index, found in stamped.items():
-        name, gap = found["name"].strip("[] "), found["gap"]
-        # "Ann: 9:30" and "Around 9:30" are speech. "Ann: (9:30)" and "Ann  9:30" are not.
-        marked = found["bracket"] or found["after"] == ":" or (gap.strip() == "" and gap != " ")
-        marked = marked or found["start"].count(":") == 2
-        titled = habitual and not gap.startswith(":") and (name.istitle() or counts[found["name"]] > 1)
-        recurs = counts[found["name"]] > 1 or bool(marked and habitual)
-        if (marked or titled) and is_name(name, recurs=recurs) and not _TIME_WORD.search(name):
-            openings[index] = (name, found.end())
-            lines[index].start, lines[index].end = seconds(found["start"]), seconds(found["end"])
-    return openings
-
-
-def _without_topics(lines: list[Line], openings: list[Opening]) -> list[Opening]:
-    topics = find_topics([
-        Opened(name, line.text[offset:], line.start is not None, line.opens_paragraph)
-        for line, (name, offset) in zip(lines, openings)
-    ])  # fmt: skip
-    return [(None, 0) if name in topics else (name, offset) for name, offset in openings]
-
-
-def _bare_names(lines: list[Line]) -> list[int]:
-    """The lines that hold only a name, in a file where most speech stands under one."""
-    fits = [_BARE_NAME.fullmatch(line.text) is not None and not _REPLY.match(line.text) for line in lines]
-    fitting = [index for index, fit in enumerate(fits[:-1]) if fit and not fits[index + 1]]
-    counts = Counter(lines[index].text for index in fitting)
-    names = {text for text in counts if is_name(text, recurs=False)}
-    found = []
-    for index in fitting:
-        line = lines[index]
-        timed = (
-            line.start is not None or not lines[index + 1].text or (index > 0 and not lines[index - 1].text)
+        if text := raw.replace("\xa0", " ").replace("\u202f", " ").strip():
+            opens = not (may_wrap and above.strip())
+            lines.append(Line(number, text, text, opens, number in headings, len(raw.rstrip())))
+    lines = _take_leading_stamps(lines)
+    by_headings = _take_names(source, lines)
+    lines = [*_without_headers(source, lines)]
+    if not by_headings:
+        named = [(line.name, line.number) for line in lines if line.name and line.text and not line.start]
+        doubt_lone_names(
+            source,
+            named,
+            any(not line.name or (line.whole.istitle() and is_title(line.text)) for line in lines[:1]),
         )
-        heads = timed or (line.opens_paragraph and not lines[index + 1].opens_paragraph)
+    inline = not by_headings and any(line.name for line in lines)
+    spoken = [*_speech(source, lines, inline)]
+    turns = [Utterance(line.name, line.text) for line in spoken]
+    _add_times(source, turns, spoken)
+    if by_headings or (not inline and sum(bool(turn.times) for turn in turns) > 1):
+        return join_cues((turn.speaker, turn.text, turn.start, turn.end) for turn in turns)
+    return turns
+
+
+def _are_times(found: list[tuple[Line, re.Match[str]]], lines: list[Line]) -> bool:
+    """A bare "9:30" is speech, unless most lines have one or they count up from the top of the file."""
+    starts = [seconds(stamp["start"]) or 0 for _, stamp in found]
+    alone = sum(stamp.end() == len(line.text) for line, stamp in found)
+    opens = len(found) > 1 and (starts[0] < 60 or found[0][0] is lines[0] or alone > 2)
+    return len(found) > max(1, 0.6 * len(lines)) or (
+        opens and sum(a > b for a, b in pairwise(starts)) <= len(found) / 10
+    )
+
+
+def _is_marked(stamp: re.Match[str]) -> bool:
+    return bool(stamp["bracket"] or stamp["end"] or stamp["start"].count(":") == 2 or stamp[0][0] == "@")
+
+
+def _take_leading_stamps(lines: list[Line]) -> list[Line]:
+    """A time on a line of its own goes to the next line."""
+    found = [(line, stamp) for line in lines if (stamp := _LEADING_STAMP.match(line.text))]
+    habitual = _are_times(found, lines)
+    for line, stamp in found:
+        if habitual or _is_marked(stamp) or (line.heading and stamp.end() == len(line.text)):
+            line.text, line.start, line.end = line.text[stamp.end() :].lstrip(), stamp["start"], stamp["end"]
+    for line, below in pairwise(lines):
+        if not line.text and not below.start:
+            below.start, below.end = line.start, line.end
+            below.opens_paragraph |= line.opens_paragraph
+    return [line for line in lines if line.text]
+
+
+def _take_names(source: Source, lines: list[Line]) -> bool:
+    """Move each line's name out of its text. Returns whether names stand above their speech."""
+    openings = split_speakers([line.text for line in lines], source.speakers)
+    found = {at: (name, offset) for at, (name, offset) in enumerate(openings) if name}
+    stamped = _names_before_times(source, lines, found)
+    found = _names_without_colons(source, lines) | found | stamped
+    counts = Counter(name for at, (name, offset) in found.items() if offset < len(lines[at].text))
+    recurring = sum(count for count in counts.values() if count > 1)
+    if recurring < len(lines) / 4 and not stamped:
+        found = _bare_names(source, lines, found) | found
+    above = [name for at, (name, offset) in found.items() if offset == len(lines[at].text)]
+    by_headings, speakers = len(above) > max(recurring, counts.total() / 3), set(above)
+    stamps = {at: _STAMP.search(lines[at].text, 0, offset) for at, (_, offset) in found.items()}
+    timed = {at for at in found if stamps[at] or lines[at].start}
+    # Where every regular speaker has a time or a line of their own, "Aspirin: Twice a day" has no speaker.
+    strict = by_headings or (recurring > 1 and all(at in timed for at in found if counts[found[at][0]] > 1))
+    for at, (name, offset) in found.items():
+        line = lines[at]
+        if offset == len(line.text):
+            fits = (
+                by_headings
+                or name in counts
+                or (not line.text.islower() and name.istitle())
+                or name.isupper()
+            )
+        else:
+            fits = not strict or name in speakers or counts[name] > 2 * by_headings + 1 or is_field(line.text)
+        if fits or at in timed or source.speakers:
+            line.name, line.text = name, line.text[offset:]
+            if stamp := stamps[at]:
+                line.start, line.end = stamp["start"], stamp["end"]
+    return by_headings
+
+
+def _names_before_times(
+    source: Source, lines: list[Line], named: Container[int]
+) -> dict[int, tuple[str, int]]:
+    """As in "Ann  0:04"."""
+    heads = (
+        (at, line)
+        for at, line in enumerate(lines)
+        if at not in named and (":" in line.text[:80] or " minute" in line.text[:80])
+    )
+    found = {at: match for at, line in heads if (match := _NAME_AND_STAMP.match(line.text))}
+    habitual = _are_times([(lines[at], match) for at, match in found.items()], lines)
+    marked = {at for at, match in found.items() if match["wide"] or match["spelled"] or _is_marked(match)}
+    if len(marked) == 1 and min(marked) > 10:
+        marked = set()
+    labels = {at: match["name"].strip("[] ") for at, match in found.items() if habitual or at in marked}
+    # Beside a time and with nothing after it, one showing is as good as two.
+    counts = Counter(labels.values()) + Counter(
+        labels[at] for at in marked if found[at].end() == len(lines[at].text)
+    )
+    names = named_among(counts, source.speakers) if len(labels) > len(lines) / 50 else set()
+    taken = {
+        at: (name, found[at].end()) for at, name in labels.items() if name in names and not _DATE.search(name)
+    }
+    for at in taken:
+        lines[at].start = found[at]["spelled"] or lines[at].start
+    return taken
+
+
+def _names_without_colons(source: Source, lines: list[Line]) -> dict[int, tuple[str, int]]:
+    """Where many lines set a name off with a tab or brackets, or open with a deposition's "Q." and "A."."""
+    matches = ((at, _NAME_WITHOUT_COLON.match(line.text)) for at, line in enumerate(lines))
+    found = {at: (match[match.lastindex or 0].strip(), match.end()) for at, match in matches if match}
+    counts = Counter(name for name, _ in found.values() if not is_sound(name))
+    habitual = len(counts) > 1 and counts.total() > len(lines) / (
+        3 if len(counts) > counts.total() / 2 else 10
+    )
+    names = named_among(counts, source.speakers) if habitual or source.speakers else set()
+    return {at: opening for at, opening in found.items() if opening[0] in names}
+
+
+def _bare_names(source: Source, lines: list[Line], named: Container[int]) -> dict[int, tuple[str, int]]:
+    """Names on lines of their own. The talk must open with one, or they would be one-word answers."""
+    fits = [_BARE_NAME.fullmatch(line.text) and not _REPLY.match(line.text) for line in lines]
+    found = {at: lines[at] for at in range(len(lines) - 1) if fits[at]}
+    counts = Counter(line.text for line in found.values())
+    if source.speakers:
+        names = named_among(counts, source.speakers)
+        return {at: (line.text, len(line.text)) for at, line in found.items() if line.text in names}
+    taken: dict[int, tuple[str, int]] = {}
+    for at, line in found.items():
+        below, recurs = lines[at + 1], counts[line.text] > 1
+        timed = bool(line.start and not below.start)
+        heads = timed or below.start or (line.opens_paragraph and not below.opens_paragraph)
         titled = not any(word.islower() for word in line.text.split()[:: line.text.count(" ") or 1])
-        recurs = counts[line.text] > 1
-        if line.text in names and ((heads and (titled or recurs)) or (titled and recurs)):
-            found.append(index)
-    distinct = {lines[index].text for index in found}
-    return found if len(distinct) > 1 and found[0] < 20 and len(found) > len(lines) / 12 else []
+        free = at - 1 not in taken and (
+            timed or not fits[at + 1] or counts[below.text] < counts[line.text] > 1
+        )
+        if free and bool(heads) + titled + recurs + timed > 1 and is_name(line.text, recurs=timed and recurs):
+            taken[at] = (line.text, len(line.text))
+    first = min(taken, default=0)
+    opens = all(is_title(line.text) or is_field(line.text) or line.heading for line in lines[:first])
+    timed = sum(bool(lines[at].start and not lines[at + 1].start) for at in taken) > len(taken) / 2
+    return (
+        taken
+        if len(taken) > max(1, len(lines) / 20) and (timed or (opens and len({*taken.values()}) > 1))
+        else {}
+    )
 
 
-def _speech(lines: list[Line], named_lines: bool) -> Iterator[Line]:
+def _without_headers(source: Source, lines: list[Line]) -> Iterator[Line]:
+    """Pass over the block above the first turn, each heading, and the fields just below a heading."""
+    listed = {line.name for line in lines} if source.speakers else set()
+    header = count_header_lines([(line.whole, line.name, line.opens_paragraph) for line in lines], listed)
+    under_heading = False
+    for at, line in enumerate(lines):
+        unspoken = line.heading and not line.name and not ends_sentence(line.text)
+        under_heading = unspoken or (
+            under_heading and is_field(line.whole) and line.name not in listed - {None}
+        )
+        if at < header or under_heading:
+            source.set_aside(
+                line.number, line.whole, "in the header" if at < header else "a heading or its field"
+            )
+        elif line.name and not line.text and (at + 1 == len(lines) or lines[at + 1].name):
+            source.set_aside(line.number, line.whole, "a label without speech")
+        else:
+            yield line
+
+
+def _speech(source: Source, lines: list[Line], inline: bool) -> Iterator[Line]:
     """Give each line its speaker and time, drop noises, and undo hard wrapping."""
     wrapped_at = _wrapped_at(lines)
-    speaker: str | None = None
-    timing: Line | None = None
-    before: Line | None = None
+    habitual = sum(len(_INNER_STAMP.findall(line.text)) for line in lines) > 2
+
+    def drop_stamp(stamp: re.Match[str]) -> str:
+        if stamp[1] and not habitual:
+            return stamp[0]
+        source.set_aside(line.number, stamp[0], "a time stamp")
+        return " "
+
+    speaker = timing = before = None
     kept: list[tuple[Line, list[str]]] = []
     for line in lines:
-        speaker = line.name or speaker
-        timing = line if line.start is not None else timing
-        text = _INNER_STAMP.sub(" ", line.text) if ":" in line.text else line.text
-        text = drop_noises(text)
-        if text and before and not (line.name or line.opens_paragraph or timing):
-            full = wrapped_at and before.width >= 0.7 * wrapped_at
-            if (full or named_lines) and not ends_sentence(before.text):
-                kept[-1][1].append(text)
-                before = line
-                continue
-        if text:
+        speaker = None if line.name == NOBODY else line.name or speaker
+        timing = line if line.start else timing
+        text = drop_noises(source, line.number, " ".join(_INNER_STAMP.sub(drop_stamp, line.text).split()))
+        runs_on = before and not (line.name or line.opens_paragraph or timing or ends_sentence(before.text))
+        if text and before and runs_on and (inline or (wrapped_at and before.width >= 0.7 * wrapped_at)):
+            kept[-1][1].append(text)
+        elif text:
             line.name = speaker
             if timing:
                 line.start, line.end, timing = timing.start, timing.end, None
@@ -244,6 +257,20 @@ def _speech(lines: list[Line], named_lines: bool) -> Iterator[Line]:
     for line, texts in kept:
         line.text = " ".join(texts)
         yield line
+
+
+def _add_times(source: Source, turns: list[Utterance], lines: list[Line]) -> None:
+    add_times(
+        source,
+        turns,
+        [(line.start, line.end) for line in lines],
+        lambda at: f"line {lines[at].number}",
+        in_order=True,
+    )
+    timed = [(line, turn.start) for line, turn in zip(lines, turns) if turn.start is not None]
+    if timed and all(len(str(line.start)) < 6 and 6 * 60 <= start < 24 * 60 for line, start in timed):
+        cause = f"{timed[0][0].start} is read as minutes and seconds; write a time of day with seconds, or AM or PM"
+        source.doubt("time", cause, f"line {timed[0][0].number}")
 
 
 def _wrapped_at(lines: list[Line]) -> int:

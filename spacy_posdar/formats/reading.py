@@ -3,34 +3,44 @@
 import os
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from importlib import import_module
 from pathlib import Path
+from zipfile import ZipFile, is_zipfile
 
 from ..errors import InputError
 from ..records import Dialogue
-from .columns import Columns, match_columns
+from .columns import Columns
 from .delimited import find_separator
-from .source import HEAD_CHARS, MAX_UTTERANCE_CHARS, Source, open_source
+from .source import HEAD_CHARS, MAX_UTTERANCE_CHARS, Report, Source, rereadable
 
+Warn = Callable[[str], None]
 # Each reader's module is imported when it is first needed.
 _READERS = {
-    "vtt": ("captions", "read_captions"),
-    "srt": ("captions", "read_captions"),
-    "json": ("json_files", "read_json"),
-    "jsonl": ("json_files", "read_json_lines"),
-    "text": ("plain", "read_plain"),
-    "csv": ("delimited", "read_delimited"),
-    "tsv": ("delimited", "read_delimited"),
-    "xlsx": ("xlsx", "read_xlsx"),
+    **dict.fromkeys(("vtt", "srt", "sbv"), "captions.read_captions"),
+    "json": "json_files.read_json",
+    "jsonl": "json_files.read_json_lines",
+    "text": "documents.read_text",
+    "md": "documents.read_markdown",
+    "docx": "documents.read_word",
+    **dict.fromkeys(("csv", "tsv"), "delimited.read_delimited"),
+    "xlsx": "xlsx.read_xlsx",
+    "cha": "linguistics.read_chat",
+    "eaf": "linguistics.read_elan",
+    "textgrid": "linguistics.read_textgrid",
 }
 FORMATS = tuple(_READERS)
-_SUFFIXES = {f".{name}": name for name in FORMATS} | {".txt": "text", ".ndjson": "jsonl", ".xlsm": "xlsx"}
+_SUFFIXES = {f".{name}": name for name in FORMATS if name != "text"}
+_SUFFIXES |= {".txt": "text", ".ndjson": "jsonl", ".xlsm": "xlsx", ".markdown": "md"}
+_NOT_A_TRANSCRIPT = re.compile(r"\.|~\$|__MACOSX$|(?:README|LICENSE|CHANGELOG)\.md$")
 _CONVOKIT_METADATA = {"conversations.json", "corpus.json", "index.json", "speakers.json", "users.json"}
-_CAPTIONS = re.compile(r"WEBVTT|(?:.*\n){0,5}?\d+[ \t]*\n\d+:\d+:\d+[.,]\d+ *-->")
+_SIGNATURE = re.compile(
+    r"(?P<vtt>WEBVTT|(?:.*\n){0,5}?\d+[ \t]*\n\d+:\d+:\d+[.,]\d+ *-->)|(?P<sbv>[\d:]+\.\d{3},[\d:]+\.\d{3}\n)"
+    r'|(?P<cha>@UTF8|@Begin)|(?P<eaf><.{0,200}\s*<ANNOTATION_DOCUMENT)|(?P<textgrid>File type = "ooText)'
+)
 _JSON = re.compile(r"(?:\[\s*){0,2}\{\s*[\"}]")
 _JSON_LINES = re.compile(r"[{\[].*[}\]][ \t]*\n\s*[{\[]")
-_BINARY = (b"%PDF", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"RIFF", b"ID3", b"{\\rtf")
+_BINARY = (b"PK\x03\x04", b"%PDF", b"\xd0\xcf\x11\xe0", b"\x1f\x8b", b"RIFF", b"ID3", b"{\\rtf")
 
 
 def read(
@@ -39,10 +49,32 @@ def read(
     format: str | None = None,
     columns: Columns | None = None,
     encoding: str | None = None,
-    warn: Callable[[str], None] = warnings.warn,
+    speakers: Collection[str] | None = None,
+    warn: Warn = warnings.warn,
 ) -> list[Dialogue]:
     """The dialogues in a file, in all transcripts below a folder, or on standard input ("-")."""
-    return [dialogue for file in _files(path) for dialogue in _stream(file, format, columns, encoding, warn)]
+    return [
+        dialogue
+        for file in _files(path, warn)
+        for dialogue in stream(
+            file, format=format, columns=columns, encoding=encoding, speakers=speakers, warn=warn
+        )
+    ]
+
+
+def read_labelled(
+    path: str | Path,
+    columns: Columns | None = None,
+    encoding: str | None = None,
+    *,
+    warn: Warn = warnings.warn,
+) -> list[Dialogue]:
+    """The dialogues of a table that has a label column, with each `Utterance.label` filled in."""
+    files = (
+        stream(file, columns=columns, encoding=encoding, warn=warn, labelled=True)
+        for file in _files(path, warn)
+    )
+    return [dialogue for file in files for dialogue in file]
 
 
 def stream(
@@ -51,101 +83,84 @@ def stream(
     format: str | None = None,
     columns: Columns | None = None,
     encoding: str | None = None,
-    warn: Callable[[str], None] = warnings.warn,
+    speakers: Collection[str] | None = None,
+    warn: Warn = warnings.warn,
+    labelled: bool = False,
+    report: Report | None = None,
 ) -> Iterator[Dialogue]:
     """The dialogues of one file, one at a time. JSONL, CSV and TSV are never loaded whole."""
-    return _stream(Path(path), format, columns, encoding, warn)
-
-
-def read_labelled(
-    path: str | Path,
-    columns: Columns | None = None,
-    encoding: str | None = None,
-    *,
-    warn: Callable[[str], None] = warnings.warn,
-) -> list[Dialogue]:
-    """The dialogues of a table that has a label column, with each `Utterance.label` filled in."""
-    return [
-        dialogue
-        for file in _files(path)
-        for dialogue in _stream(file, None, columns, encoding, warn, labelled=True)
-    ]
-
-
-def find_transcripts(folder: str | Path) -> list[Path]:
-    """The files below `folder` that have a transcript's suffix, sorted, without hidden and lock files."""
-    found = []
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not name.startswith(".") and name != "__MACOSX"]
-        skipped = _CONVOKIT_METADATA if {"utterances.jsonl", "utterances.json"} & set(names) else ()
-        found += [
-            Path(parent, name) for name in names if not name.startswith((".", "~$")) and name not in skipped
-        ]
-    return sorted(path for path in found if path.suffix.lower() in _SUFFIXES)
-
-
-def _files(path: str | Path) -> list[Path]:
-    if str(path) == "-" or not os.path.isdir(path):
-        return [Path(path)]
-    if found := find_transcripts(path):
-        return found
-    raise InputError(f"{path}: no transcript in this folder (looked for {', '.join(_SUFFIXES)})")
-
-
-def _stream(
-    path: Path,
-    format: str | None,
-    columns: Columns | None,
-    encoding: str | None,
-    warn: Callable[[str], None],
-    labelled: bool = False,
-) -> Iterator[Dialogue]:
-    with open_source(path, encoding, columns, labelled, warn) as source:
-        format = format or _recognise(source, path.suffix.lower())
+    path = Path(path)
+    names = ("standard input", "stdin") if str(path) == "-" else (str(path), path.stem)
+    options = (encoding or "utf-8", columns or Columns(), speakers, labelled, warn)
+    source = Source(path, *names, *options, report or Report(), inspected=report is not None)
+    with rereadable(source):
+        format = source.report.format = format or _recognise(source, path.suffix.lower())
         if format not in _READERS:
             raise source.error(f"unknown format {format!r}; expected one of {', '.join(FORMATS)}")
-        if labelled and format in ("vtt", "srt", "text"):
+        if labelled and format not in ("csv", "tsv", "xlsx", "json", "jsonl"):
             raise source.error("not a table; expected CSV, TSV or xlsx with a text and a label column")
-        module, function = _READERS[format]
-        reader: Callable[[Source], Iterator[Dialogue]] = getattr(
-            import_module(f".{module}", __package__), function
-        )
+        module, function = _READERS[format].split(".")
         spoken = False
-        for dialogue in reader(source):
+        for dialogue in getattr(import_module(f".{module}", __package__), function)(source):
             for number, turn in enumerate(dialogue.turns, 1):
                 if len(turn.text) > MAX_UTTERANCE_CHARS:
                     raise source.too_long(f"dialogue {dialogue.id!r}, turn {number}")
             if dialogue.turns:
                 spoken = True
                 yield dialogue
-        if not spoken:
+        # Slack writes a file for each day, even one on which somebody only joined.
+        if not spoken and source.report.format != "Slack":
             raise source.error("no speech in this file")
+
+
+def find_transcripts(folder: str | Path, *, warn: Warn = warnings.warn) -> list[Path]:
+    """The files below `folder` that have a transcript's suffix, sorted, without hidden files and metadata."""
+    found = []
+    for parent, folders, names in os.walk(
+        folder, onerror=lambda error: warn(f"{error.filename}: not read: {error.strerror}")
+    ):
+        folders[:] = sorted(name for name in folders if not _NOT_A_TRANSCRIPT.match(name))
+        for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
+            warn(f"{link}: not read: it is a link to a folder; name it as an input to read it")
+        skipped = _CONVOKIT_METADATA if {"utterances.jsonl", "utterances.json"} & set(names) else set()
+        if "channels.json" in names and {"users.json", "org_users.json"} & set(names):
+            skipped = {name for name in names if name.endswith(".json")}  # the top of a Slack export
+        found += [
+            Path(parent, name) for name in names if not _NOT_A_TRANSCRIPT.match(name) and name not in skipped
+        ]
+    return sorted(path for path in found if path.suffix.lower() in _SUFFIXES)
+
+
+def _files(path: str | Path, warn: Warn) -> list[Path]:
+    if str(path) == "-" or not os.path.isdir(path):
+        return [Path(path)]
+    if found := find_transcripts(path, warn=warn):
+        return found
+    raise InputError(f"{path}: no transcript in this folder (looked for {', '.join(_SUFFIXES)})")
 
 
 def _recognise(source: Source, suffix: str) -> str:
     """Go by the suffix, and by the content where the suffix leaves doubt."""
     stated = _SUFFIXES.get(suffix)
-    if stated in ("vtt", "srt", "csv", "tsv", "xlsx"):
+    if stated and stated not in ("text", "json", "jsonl"):
         return stated
     unknown = source.error(
         f"unknown format; expected one of {', '.join(FORMATS)} (name it with --input-format)"
     )
     with source.path.open("rb") as file:
         magic = file.read(8)
-    if magic.startswith(b"PK\x03\x04") and not suffix:
-        return "xlsx"
-    if magic.startswith((b"PK\x03\x04", *_BINARY)):
+    if not suffix and magic.startswith(b"PK") and is_zipfile(source.path):
+        return "docx" if "word/document.xml" in ZipFile(source.path).namelist() else "xlsx"
+    if magic.startswith(_BINARY):
         raise unknown
-    other = suffix not in ("", ".md", ".log") and not stated
+    other = suffix not in ("", ".log") and not stated
     try:
         head = source.head().lstrip()
     except InputError as error:
         raise (unknown if other else error) from None
-    if not head:
-        return "text"
-    if _CAPTIONS.match(head):
-        return "vtt"
-    if stated in ("json", "jsonl") or _JSON.match(head):
+    if signed := _SIGNATURE.match(head):
+        return str(signed.lastgroup)
+    if head and (stated in ("json", "jsonl") or _JSON.match(head)):
         return "jsonl" if _has_json_lines(head, stated) else "json"
     if _is_table(source, head):
         return "csv"
@@ -168,8 +183,7 @@ def _is_table(source: Source, head: str) -> bool:
     """Whether a header with a text column and some other known one stands at the top, above rows."""
     top = [line[:500] for line in head.split("\n", 12)[:12]]
     header, separator = find_separator(source, "\n".join(top))
-    roles = match_columns(header.names, source.columns)
-    if "text" not in roles or len(roles) < 2:
+    if "text" not in header.roles or len(header.roles) < 2:
         return False
     # Speech can list such words, but the lines below it do not have as many commas.
     below = [line.count(separator) + 1 >= len(header.names) for line in top[header.row + 1 :] if line.strip()]

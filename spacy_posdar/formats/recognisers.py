@@ -1,256 +1,274 @@
-"""The JSON of speech recognisers: Whisper, WhisperX, AWS Transcribe, Deepgram, AssemblyAI and ElevenLabs."""
+"""The JSON of speech recognisers. Each service says where its timed items are, and one function reads them."""
 
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable
 from itertools import chain, groupby
-from typing import Any
+from typing import NamedTuple
 
-from ..records import Dialogue
-from .cues import Cue, ends_sentence, join_cues
-from .languages import language_code
+from ..records import Utterance
+from .columns import Columns, find_keys
+from .cues import Cue, ends_sentence, interleave, join_cues
+from .fields import doubt_unused_speakers
 from .noises import drop_noises
-from .values import one_line, seconds
+from .source import Source
+from .times import notice_milliseconds
+from .values import Json, one_line, pick, seconds
 
-Json = dict[str, Any]
-_PAUSE = 1.0  # seconds of silence on one channel, after which another may take the floor
-
-
-def find_recogniser(document: Json) -> Callable[[Json], Dialogue] | None:
-    """The reader for the program that wrote `document`, if it is one of these."""
-    results = document.get("results")
-    if isinstance(results, dict):
-        if "transcripts" in results or "items" in results:
-            return _read_aws
-        if "channels" in results or "utterances" in results:
-            return _read_deepgram
-    if isinstance(document.get("Transcript"), list):
-        return _read_aws_call
-    if any(key in document for key in ("audio_url", "audio_duration", "acoustic_model")):
-        return _read_assemblyai
-    if _is_elevenlabs(document):
-        return _read_elevenlabs
-    if any(isinstance(document.get(key), list) for key in ("segments", "transcription", "chunks")):
-        return _read_whisper
-    if "text" in document and ("words" in document or "utterances" in document):
-        timed = (document.get("words") or document.get("utterances") or [{}])[0]
-        in_milliseconds = "text" in timed and isinstance(timed.get("end"), int)
-        return _read_assemblyai if in_milliseconds else _read_whisper
-    return None
+Tracks = dict[str | None, list[Json]]  # each channel's words or phrases, under the usual field names
+_USUAL = Columns()
+_CLOSING = ".,?!;:。、，？！،؟"
 
 
-def _dialogue(own_id: object, cues: Iterable[Cue], language: object) -> Dialogue:
-    return Dialogue(one_line(own_id), join_cues(cues), language_code(language))
-
-
-def _name(value: object) -> str | None:
-    return None if value is None else one_line(value) or None
-
-
-def _read_whisper(document: Json) -> Dialogue:
-    segments = document.get("segments") or document.get("transcription") or document.get("chunks")
-    if "chunks" in document and (voiced := document.get("speakers")) and "text" in voiced[0]:
-        segments = voiced  # insanely-fast-whisper repeats its chunks with speakers
-    cues: list[Cue] = []
-    for segment in segments or [{"text": "", **document}]:
-        start, end = segment.get("timestamp") or (segment.get("start"), segment.get("end"))
-        if "offsets" in segment:  # whisper.cpp
-            start, end = segment["offsets"]["from"] / 1000, segment["offsets"]["to"] / 1000
-        whole = (
-            _name(segment.get("speaker")),
-            drop_noises(one_line(segment["text"]).removesuffix("[SPEAKER_TURN]")),
-            seconds(start),
-            seconds(end),
-        )
-        cues += _by_words(whole, segment.get("words"), 1)
-    language = document.get("language") or (document.get("result") or {}).get("language")
-    return _dialogue(document.get("id"), cues, language)
-
-
-def _by_words(whole: Cue, words: list[Json] | None, unit: float) -> list[Cue]:
-    """A segment as timed words. Its text is what counts, so words that differ from it are not used."""
-    speaker, text, since, until = whole
-    words = words or []
-    texts = [(word.get("word") or word.get("text") or "").strip() for word in words]
-    voices = {word.get("speaker") for word in words} - {None}
-    if speaker is None and len(voices) == 1:
-        speaker = _name(*voices)
-    if not text or " ".join(texts) != text:
-        return [(speaker, text, since, until)] if text else []
-    speakers = _sentence_speakers(words, texts, speaker) if len(voices) > 1 else [speaker] * len(words)
-    cues: list[Cue] = []
-    for word, said, who in zip(words, texts, speakers):
-        start, end = seconds(word.get("start")), seconds(word.get("end"))
-        if start is None or end is None:  # WhisperX cannot align numbers
-            cues.append((who, said, since, until if word is words[-1] else since))
-        else:
-            since = end / unit
-            cues.append((who, said, start / unit, since))
-    return cues
-
-
-def _sentence_speakers(words: list[Json], texts: list[str], default: str | None) -> list[str | None]:
-    """Single words are often given to the wrong speaker, so each sentence goes to its main one."""
-    speakers: list[str | None] = []
-    for stop, text in enumerate(texts, 1):
-        if stop == len(texts) or ends_sentence(text):
-            votes = Counter(
-                filter(None, (_name(word.get("speaker")) for word in words[len(speakers) : stop]))
-            )
-            speakers += [votes.most_common(1)[0][0] if votes else default] * (stop - len(speakers))
-    return speakers
-
-
-def _read_assemblyai(document: Json) -> Dialogue:
-    if document.get("status") == "error":
-        raise ValueError(f"the transcription failed ({one_line(document.get('error'))!r})")
-    phrases: list[list[Cue]] = []
-    channels: dict[object, list[Cue]] = {}
-    parts = document.get("utterances") or document.get("sentences") or document.get("paragraphs")
-    for item in parts or document.get("words") or [document]:
-        speaker = _name(item.get("speaker")) or _name(item.get("channel"))
-        start, end = seconds(item.get("start")), seconds(item.get("end"))
-        cue = (speaker, one_line(item["text"]), start and start / 1000, end and end / 1000)
-        if parts:
-            phrases.append(_by_words(cue, item.get("words"), 1000))
-        else:
-            channels.setdefault(item.get("channel"), []).append(cue)
-    cues = chain(*phrases, _interleave(list(channels.values())))
-    return _dialogue(document.get("id"), cues, document.get("language_code"))
-
-
-def _is_elevenlabs(document: Json) -> bool:
-    """Its words have a type. With several channels there is a transcript for each."""
-    match document:
-        case {"words": [{"type": "word" | "spacing" | "audio_event", "text": _}, *_], "text": _}:
-            return True
-        case {"transcripts": [{"words": list(), "channel_index": _}, *_]}:
-            return True
-    return False
-
-
-def _read_elevenlabs(document: Json) -> Dialogue:
-    parts = document.get("transcripts") or [document]
-    tracks = [_elevenlabs_words(part) for part in parts]
-    return _dialogue(document.get("transcription_id"), _interleave(tracks), parts[0].get("language_code"))
-
-
-def _elevenlabs_words(part: Json) -> list[Cue]:
-    channel = None if part.get("channel_index") is None else f"channel {part['channel_index']}"
-    # Spaces are items too, which Chinese has none of and which people filter out.
-    filtered = " " in part["text"] and all(word["type"] != "spacing" for word in part["words"])
-    cues: list[Cue] = []
-    for (kind, speaker), run in groupby(part["words"], lambda word: (word["type"], word.get("speaker_id"))):
-        if kind == "word":
-            words = list(run)
-            text = one_line((" " if filtered else "").join(word["text"] for word in words))
-            start, end = seconds(words[0].get("start")), seconds(words[-1].get("end"))
-            cues.append((_name(speaker) or channel, text, start, end))
-    return cues
-
-
-def _read_deepgram(document: Json) -> Dialogue:
-    results = document["results"]
-    channels = results.get("channels") or []
-    best = [(channel.get("alternatives") or [{}])[0] for channel in channels]
-    # The words hold all that the utterance list does, with finer times.
-    items = {index: found["words"] for index, found in enumerate(best) if found.get("words")}
-    if not items:
-        for utterance in results.get("utterances") or []:
-            items.setdefault(utterance.get("channel", 0), []).append(utterance)
-    items = items or {index: [found] for index, found in enumerate(best)}
-    tracks = []
-    for channel, words in items.items():
-        voices = {word.get("speaker") for word in words}
-        names = {voice: _name(voice) for voice in voices}
-        if len(items) > 1:  # speakers are numbered anew on each channel
-            shared = len(voices) > 1
-            names = {
-                voice: f"channel {channel}" + (f", speaker {voice}" if shared else "") for voice in voices
-            }
-        tracks.append([
-            (
-                names[word.get("speaker")],
-                one_line(word.get("punctuated_word") or word.get("word") or word.get("transcript")),
-                seconds(word.get("start")),
-                seconds(word.get("end")),
-            )
-            for word in words
-        ])  # fmt: skip
-    language = channels and (channels[0].get("detected_language") or (best[0].get("languages") or [None])[0])
-    return _dialogue((document.get("metadata") or {}).get("request_id"), _interleave(tracks), language)
-
-
-def _read_aws(document: Json) -> Dialogue:
-    results = document["results"]
-    labels = results.get("speaker_labels") or {}
-    segments = sorted(labels.get("segments") or [], key=lambda segment: float(segment["start_time"]))
-    channels = (results.get("channel_labels") or {}).get("channels")
-    if channels:
-        tracks = [_aws_words(channel["items"], channel.get("channel_label"), []) for channel in channels]
-    elif results.get("items"):
-        tracks = [_aws_words(results["items"], None, segments)]
-    else:
-        tracks = [[
-            (
-                _name(part.get("speaker_label") or part.get("channel_label")),
-                one_line(part["transcript"]),
-                seconds(part.get("start_time")),
-                seconds(part.get("end_time")),
-            )
-            for part in results.get("audio_segments") or results["transcripts"]
-        ]]  # fmt: skip
-    language = results.get("language_code") or (results.get("language_codes") or [{}])[0].get("language_code")
-    return _dialogue(document.get("jobName"), _interleave(tracks), language)
-
-
-def _read_aws_call(document: Json) -> Dialogue:
-    """Call Analytics and Contact Lens."""
-    cues: list[Cue] = [
-        (
-            _name(part.get("ParticipantRole") or part.get("ParticipantId")),
-            one_line(part["Content"]),
-            part["BeginOffsetMillis"] / 1000,
-            part["EndOffsetMillis"] / 1000,
-        )
-        for part in document["Transcript"]
-    ]
-    return _dialogue(document.get("JobName"), cues, document.get("LanguageCode"))
-
-
-def _aws_words(items: list[Json], channel: str | None, segments: list[Json]) -> list[Cue]:
-    starts = [float(segment["start_time"]) for segment in segments]
-    names = [_name(segment["speaker_label"]) for segment in segments]
-    words: list[Cue] = []
+def _by_channel(items: Iterable[Json], key: str = "channel", name: str = "channel {}") -> Tracks:
+    tracks: Tracks = {}
     for item in items:
-        text = one_line(item["alternatives"][0]["content"])
-        if item.get("type") == "punctuation" and words:
-            speaker, word, start, end = words[-1]
-            words[-1] = (speaker, word + text, start, end)
-            continue
-        start = seconds(item.get("start_time"))
-        speaker = _name(item.get("speaker_label") or item.get("channel_label") or channel)
-        if speaker is None and starts and start is not None:
-            speaker = names[max(bisect_right(starts, start) - 1, 0)]
-        words.append((speaker, text, start, seconds(item.get("end_time"))))
+        tracks.setdefault(name.format(item.pop(key, None)), []).append(item)
+    return tracks
+
+
+def _with_speakers(words: list[Json], spans: Iterable[tuple[str, str]]) -> list[Json]:
+    """Where speakers stand in a list of their own, as (start, name)."""
+    if ordered := sorted((float(start), name) for start, name in spans):
+        starts = [start for start, _ in ordered]
+        for word in words:
+            if start := word.get("start_time"):
+                word.setdefault("speaker_label", ordered[max(bisect_right(starts, float(start)) - 1, 0)][1])
     return words
 
 
-def _interleave(channels: list[list[Cue]]) -> Iterable[Cue]:
-    """Merge channels by time. Phrases stay whole, so that overlapping talk is not cut into single words."""
-    if len(channels) == 1:
-        return channels[0]
-    phrases: list[list[Cue]] = []
-    for words in channels:
-        last: Cue | None = None
-        for word in words:
-            if (
-                not last
-                or word[0] != last[0]
-                or (word[2] or 0) - (last[3] or 0) > _PAUSE
-                or ends_sentence(last[1])
-            ):
-                phrases.append([])
-            phrases[-1].append(word)
-            last = word
-    return chain.from_iterable(sorted(phrases, key=lambda phrase: phrase[0][2] or 0))
+def _best(items: list[Json]) -> list[Json]:
+    return [item | item["alternatives"][0] for item in items if item["alternatives"]]
+
+
+def _whisper(document: Json) -> Tracks:
+    # insanely-fast-whisper repeats its chunks with speakers.
+    voiced = document["speakers"] if pick(document, "speakers.0.text") else None
+    segments = voiced or pick(document, "segments|sentences|transcription|chunks")
+    segments = segments or ([document] if "text" in document else document.get("words", []))
+    for segment in segments:
+        if isinstance(span := segment.get("timestamp"), list):
+            segment["start"], segment["end"] = span
+        elif span := segment.get("offsets"):  # whisper.cpp
+            segment["start"], segment["end"] = span["from"] / 1000, span["to"] / 1000
+    return {None: segments}
+
+
+def _aws(document: Json) -> Tracks:
+    results = document["results"]
+    if channels := pick(results, "channel_labels.channels"):
+        return {channel["channel_label"]: _best(channel["items"]) for channel in channels}
+    if not results.get("items"):
+        return _by_channel(pick(results, "audio_segments|transcripts"), "channel_label", "{}")
+    spans = [
+        (span["start_time"], span["speaker_label"]) for span in pick(results, "speaker_labels.segments") or []
+    ]
+    return _by_channel(_with_speakers(_best(results["items"]), spans), "channel_label", "{}")
+
+
+def _deepgram(document: Json) -> Tracks:
+    best = [pick(channel, "alternatives.0") or {} for channel in pick(document, "results.channels") or []]
+    tracks: Tracks = {f"channel {n}": found["words"] for n, found in enumerate(best) if found.get("words")}
+    tracks = tracks or _by_channel(pick(document, "results.utterances") or [])
+    for channel, items in tracks.items() if len(tracks) > 1 else ():  # Each numbers its speakers anew.
+        shared = len({item.get("speaker") for item in items}) > 1
+        for item in items:
+            item["speaker"] = f"{channel}, speaker {item.get('speaker')}" if shared else channel
+    return tracks or {f"channel {n}": [found] for n, found in enumerate(best)}
+
+
+def _assemblyai(document: Json) -> Tracks:
+    if document.get("status") == "error":
+        raise ValueError(f"the transcription failed ({one_line(document.get('error'))!r})")
+    return _by_channel(pick(document, "utterances|sentences|paragraphs|words") or [document], name="{}")
+
+
+def _elevenlabs(document: Json) -> Tracks:
+    tracks: Tracks = {}
+    for part in document.get("transcripts") or [document]:
+        # Spaces are items too, which Chinese has none of and which people filter out.
+        gap = " " * (" " in part["text"] and all(word["type"] != "spacing" for word in part["words"]))
+        runs = [
+            [*run] for _, run in groupby(part["words"], lambda word: (word["type"], word.get("speaker_id")))
+        ]
+        tracks[f"channel {part.get('channel_index')}"] = [
+            run[0] | {"text": gap.join(word["text"] for word in run), "end": run[-1].get("end")}
+            for run in runs
+        ]
+    return tracks
+
+
+def _google(document: Json) -> Tracks:
+    tracks: Tracks = {}
+    for result in _best(
+        [{"alternatives": []} | found for found in pick(document, "results|response.results")]
+    ):
+        track = tracks.setdefault(f"channel {pick(result, 'channelTag|channel_tag') or 1}", [])
+        words = result.get("words") or [{"text": result.get("transcript")}]
+        # With speakers, a later result gives all the words again from the start.
+        starts = [pick(found, "0.startTime|0.start_time|0.startOffset") for found in (words, track)]
+        if pick(words, "0.speakerTag|0.speaker_tag|0.speakerLabel") and (
+            len({*map(seconds, starts)}) == 1 or not result.get("transcript")
+        ):
+            track.clear()
+        track += words
+    return tracks
+
+
+def _azure(document: Json) -> Tracks:
+    phrases = []
+    for phrase in pick(document, "recognizedPhrases|phrases") or []:
+        ticks = 1e7 if "offsetInTicks" in phrase else 1000
+        start, length = (
+            float(pick(phrase, f"{key}InTicks|{key}Milliseconds|{key}") or 0) / ticks
+            for key in ("offset", "duration")
+        )
+        said = {
+            "text": pick(phrase, "nBest.0.display|text"),
+            "speaker": pick(phrase, "speaker|nBest.0.speaker"),
+        }
+        phrases.append(said | {"start": start, "end": start + length, "channel": phrase.get("channel")})
+    return _by_channel(sorted(phrases, key=lambda phrase: phrase["start"]))
+
+
+def _speechmatics(document: Json) -> Tracks:
+    if "results" in document:  # "UU" is an unknown speaker.
+        words = [
+            word | {"speaker": None} if word.get("speaker") == "UU" else word
+            for word in _best(document["results"])
+        ]
+        return _by_channel(words, name="{}")
+    words = [
+        {
+            "text": word["name"],
+            "start_time": word["time"],
+            "end": float(word["time"]) + float(word["duration"]),
+        }
+        for word in document["words"]
+    ]
+    return {
+        None: _with_speakers(words, [(span["time"], span["name"]) for span in document.get("speakers") or []])
+    }
+
+
+def _rev(document: Json) -> Tracks:
+    return {None: [
+        element | {"speaker": pick(turn, "speaker_info.display_name|speaker_name|speaker")}
+        for turn in document["monologues"] for element in turn["elements"]
+    ]}  # fmt: skip
+
+
+class Service(NamedTuple):
+    name: str
+    signature: str  # paths, of which the document has one
+    tracks: Callable[[Json], Tracks]
+    per_second: int = 1
+    has_fields: bool = False  # of the user's, beside the speech; otherwise they are the job's settings
+
+
+_SERVICES = (
+    Service("AWS Transcribe", "results.transcripts|results.items|results.channel_labels", _aws),
+    Service(
+        "AWS Call Analytics", "Transcript.0.BeginOffsetMillis", lambda call: {None: call["Transcript"]}, 1000
+    ),
+    Service("Deepgram", "results.channels|results.utterances", _deepgram),
+    Service("Speechmatics", "results.0.alternatives.0.content|words.0.name", _speechmatics),
+    Service(
+        "Google", "results.0.alternatives|results.0.resultEndTime|response.results.0.alternatives", _google
+    ),
+    Service("Azure", "combinedRecognizedPhrases|combinedPhrases|recognizedPhrases", _azure),
+    Service("Rev.ai", "monologues.0.elements", _rev),
+    Service("Fireflies", "sentences.0.speaker_name|sentences.0.raw_text", _whisper, has_fields=True),
+    Service("Podcasting 2.0", "segments.0.body", _whisper),
+    Service("ElevenLabs", "words.0.type|transcripts.0.channel_index", _elevenlabs),
+    Service(
+        "Whisper or like segments",
+        "segments.0|transcription.0|chunks.0.text|words.0.word",
+        _whisper,
+        has_fields=True,
+    ),
+    Service("AssemblyAI", "acoustic_model|audio_duration|audio_url", _assemblyai, 1000),
+    Service("timed words", "words.0.start|utterances.0.words.0.start", _assemblyai),
+)
+
+
+def find_service(document: Json) -> Service | None:
+    for service in _SERVICES if "messages" not in document and "turns" not in document else ():
+        if (
+            any(path in document for path in service.signature.split("|"))
+            or pick(document, service.signature) is not None
+        ):
+            return service
+    return None
+
+
+def read_service(source: Source, service: Service, document: Json) -> list[Utterance]:
+    source.report.format = service.name
+    tracks = service.tracks(document)
+    channels = [
+        _cues(source, items, service.per_second, name if len(tracks) > 1 else None)
+        for name, items in tracks.items()
+    ]
+    turns = join_cues(interleave(channels))
+    if service.per_second == 1:
+        notice_milliseconds(source, turns)
+    if not any(turn.speaker for turn in turns) and "speaker" not in source.report.fields:
+        doubt_unused_speakers(source, [*chain(*tracks.values())])
+    return turns
+
+
+def _cues(source: Source, items: list[Json], per_second: int, channel: str | None) -> list[Cue]:
+    cues: list[Cue] = []
+    for number, item in enumerate(items, 1):
+        speaker, text, start, end = _cue(item, source.columns, per_second)
+        if number == 1:
+            source.report.fields |= find_keys(tuple(item), source.columns)
+        if item.get("type") in ("audio_event", "unknown"):
+            source.set_aside(f"item {number}", text, "a sound")
+        elif cues and text and not text.strip(_CLOSING):
+            cues[-1] = (cues[-1][0], cues[-1][1] + text, *cues[-1][2:])
+        elif text := drop_noises(source, f"item {number}", text) if "[" in text or "(" in text else text:
+            whole = (speaker or channel, text, start, end)
+            words = item.get("words")
+            cues += _by_words(whole, words, per_second) if words and isinstance(words, list) else [whole]
+    return cues
+
+
+def _cue(item: Json, columns: Columns, per_second: int) -> Cue:
+    keys = find_keys(tuple(item), columns)
+    if "text" not in keys:
+        raise KeyError(columns.text or "text")
+    speaker = item[keys["speaker"]] if "speaker" in keys else None
+    if speaker in (None, "") and "speaker" in keys:  # The next best field may have one.
+        speaker = item.get(
+            find_keys(tuple(key for key in item if key != keys["speaker"]), columns).get("speaker", "")
+        )
+    name = (
+        None
+        if speaker is None
+        else one_line(pick(speaker, "name|id") or speaker if type(speaker) is dict else speaker)
+    )
+    start, end = seconds(item.get(keys.get("start", ""))), seconds(item.get(keys.get("end", "")))
+    return name or None, one_line(item[keys["text"]]), start and start / per_second, end and end / per_second
+
+
+def _by_words(whole: Cue, items: list[Json], per_second: int) -> list[Cue]:
+    """A segment as timed words. Its text is what counts, so words that differ from it are not used."""
+    speaker, text, since, until = whole
+    words = [_cue(item, _USUAL, per_second) for item in items]
+    voices = {word[0] for word in words} - {None}
+    speaker = speaker or (voices.pop() if len(voices) == 1 else None)
+    if " ".join([word[1] for word in words]) != text:
+        return [(speaker, *whole[1:])]
+    cues: list[Cue] = []
+    for stop, last in enumerate(words, 1):
+        if stop == len(words) or (len(voices) > 1 and ends_sentence(last[1])):
+            # Single words are often given to the wrong speaker, so each sentence goes to its main one.
+            sentence = words[len(cues) : stop]
+            votes = Counter(word[0] for word in sentence if word[0]) if len(voices) > 1 else None
+            who = votes.most_common(1)[0][0] if votes else speaker
+            for word in sentence:
+                if word[2] is None or word[3] is None:  # WhisperX cannot align numbers.
+                    word = (who, word[1], since, until if word is words[-1] else since)
+                cues.append((who, word[1], word[2], since := word[3]))
+    return cues

@@ -1,20 +1,31 @@
-"""One input file: its text, the limits on it, and errors that name it."""
+"""One input file: its text, the limits on it, and what there is to say about it."""
 
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TextIO
+from zipfile import ZipFile
 
 from ..errors import InputError
 from .columns import Columns
 
-MAX_BYTES = 256 * 2**20  # of a file that is loaded whole, a line of a streamed one, or an unpacked workbook
+MAX_BYTES = 256 * 2**20  # of a file that is loaded whole or unpacked, and of a line of a streamed one
 HEAD_CHARS = 2**16
 MAX_UTTERANCE_CHARS = 1_000_000
+
+
+@dataclass(slots=True)
+class Report:
+    """How a file was read: its format, the field used for each role, and each (place, text, reason) left out."""
+
+    format: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
+    set_aside: list[tuple[str, str, str]] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -26,17 +37,27 @@ class Source:
     stem: str
     encoding: str
     columns: Columns
+    speakers: Collection[str] | None
     labelled: bool
     warn: Callable[[str], None]
-    warned: bool = False
+    report: Report
+    inspected: bool  # Otherwise nothing that is set aside is kept, so that memory stays flat.
+    warned: set[str] = field(default_factory=set)
 
     def error(self, cause: str, place: str | None = None) -> InputError:
         return InputError(f"{self.name}, {place}: {cause}" if place else f"{self.name}: {cause}")
 
-    def warn_once(self, cause: str, place: str) -> None:
-        if not self.warned:
-            self.warned = True
+    def doubt(self, kind: str, cause: str, place: str | None = None) -> None:
+        """Warn of a reading that could be wrong, once for each kind."""
+        if kind not in self.warned:
+            self.warned.add(kind)
             self.warn(str(self.error(cause, place)))
+
+    def set_aside(self, place: str | int, text: object, reason: str) -> None:
+        """Note something that is not speech. A number is a line's."""
+        if self.inspected:
+            where = f"line {place}" if isinstance(place, int) else place
+            self.report.set_aside.append((where, " ".join(str(text).split()), reason))
 
     def too_long(self, place: str) -> InputError:
         return self.error(f"one utterance is over the limit of {MAX_UTTERANCE_CHARS:,} characters", place)
@@ -44,6 +65,11 @@ class Source:
     def check_size(self, size: int, what: str = "the file") -> None:
         if size > MAX_BYTES:
             raise self.error(f"{what} is over the limit of {MAX_BYTES >> 20} MB; split it")
+
+    def unzipped(self, what: str) -> ZipFile:
+        archive = ZipFile(self.path)
+        self.check_size(sum(part.file_size for part in archive.infolist()), f"the unpacked {what}")
+        return archive
 
     def head(self) -> str:
         """Enough of the text to recognise its format."""
@@ -87,26 +113,16 @@ class Source:
 
 
 @contextmanager
-def open_source(
-    path: Path, encoding: str | None, columns: Columns | None, labelled: bool, warn: Callable[[str], None]
-) -> Iterator[Source]:
-    """The file at `path`, or standard input for "-". Pipes are copied, since tables are read twice."""
-    piped = str(path) == "-"
-    name, stem = ("standard input", "stdin") if piped else (str(path), path.stem)
-    source = Source(path, name, stem, encoding or "utf-8", columns or Columns(), labelled, warn)
+def rereadable(source: Source) -> Iterator[None]:
+    """Copy a pipe or standard input ("-") to a file, since tables are read twice."""
+    path, piped = source.path, str(source.path) == "-"
     try:
-        if not piped and not path.is_fifo():
-            yield source
-            return
-        from tempfile import TemporaryDirectory
-
-        with TemporaryDirectory() as folder:
-            source.path = Path(folder, "input")
-            with (
-                nullcontext(sys.stdin.buffer) if piped else path.open("rb") as pipe,
-                source.path.open("wb") as copy,
-            ):
-                shutil.copyfileobj(pipe, copy)
-            yield source
+        with TemporaryDirectory() if piped or path.is_fifo() else nullcontext() as folder:
+            if folder:
+                source.path = Path(folder, "input")
+                with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as pipe:  # noqa: SIM117
+                    with source.path.open("wb") as copy:
+                        shutil.copyfileobj(pipe, copy)
+            yield
     except OSError as error:
         raise source.error(error.strerror or str(error)) from None

@@ -1,110 +1,121 @@
 """Dialogues from the rows of a table, whichever kind of file held them."""
 
+import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ..records import Dialogue, Table, Utterance
 from .columns import Columns, find_columns, match_columns
+from .fields import doubt_unused_speakers, spent_fields
 from .grouping import gather, in_spoken_order
 from .source import MAX_UTTERANCE_CHARS, Source
-from .times import read_spans, unit_of
-from .values import one_line
+from .times import add_times, unit_of
+from .values import json_ready, one_line
 
 HEADER_WITHIN_ROWS = 50
-# The dialogue's id if the row has none, the row's number as its user sees it, and its cells.
-NumberedRow = tuple[str, int, list[Any]]
+NumberedRow = tuple[int, list[Any]]  # with the number that its user sees
+_OUR_NUMBERS = re.compile(r"(?:posdar\d*_)?(?:index|responds_to|confidence)")
 
 
 class Header(NamedTuple):
-    """The row that looks most like a header. Of two, the one with the greater `fit` is the better."""
-
-    fit: tuple[int, int]
     row: int
     names: list[str]
+    roles: dict[str, list[int]]
+    above: list[list[str]]
+
+    @property
+    def fit(self) -> tuple[bool, int, int]:
+        return "text" in self.roles, len(self.roles), sum(map(bool, self.names))
 
 
 def find_header(rows: Iterable[Sequence[object]], columns: Columns) -> Header:
-    """Pass over titles and empty rows."""
-    best = Header((0, 0), 0, [])
-    for index, row in zip(range(HEADER_WITHIN_ROWS), rows):
-        names = [cell if isinstance(cell, str) else one_line(cell) for cell in row]
-        roles = match_columns(names, columns)
-        filled = sum(map(bool, names))
-        # A row of data can be wider than its header, so width counts only against titles.
-        fit = (len(roles) if filled > 1 or "text" in roles else 0, min(filled, 2))
-        if fit > best.fit:
-            best = Header(fit, index, names)
-        if len(roles) > 2 and "text" in roles:
+    """The first row that names columns. Data can hold such names too, so a later row needs more to show."""
+    top = [
+        [cell if isinstance(cell, str) else one_line(cell) for cell in row]
+        for row in islice(rows, HEADER_WITHIN_ROWS)
+    ]
+    best = Header(0, [], {}, [])
+    for index, names in enumerate(top):
+        header = Header(index, names, match_columns(names, columns), top[:index])
+        (has_text, roles, width), (had_text, best_roles, best_width) = header.fit, best.fit
+        if had_text and best_roles > 1:
             break
+        if has_text and best_width > 1:
+            at = header.roles["text"][0]
+            recurs = any(other != names and other[at : at + 1] == [names[at]] for other in top)
+            wins = roles > best_roles and not recurs and (width > best_width or roles > 1)
+        else:
+            wins = (roles > 1 or width > best_width) and (header.fit > best.fit or best_width == 1 < roles)
+        best = header if wins else best
     return best
 
 
 def read_table(
-    source: Source, header: Header, rows: Callable[[], Iterable[NumberedRow]], time_unit: float | None = None
+    source: Source, header: Header, rows: Callable[[], Iterable[NumberedRow]], sheet: str | None = None
 ) -> Iterator[Dialogue]:
     """The dialogues in the rows below `header`."""
-    if not header.names:
+    names, row_word = header.names, f"sheet {sheet!r}, row" if sheet else "row"
+    if not names:
         return
     try:
-        found = find_columns(header.names, source.columns, source.labelled)
+        found = find_columns(names, source.columns, source.labelled)
     except LookupError as error:
-        raise source.error(str(error), f"row {header.row + 1}") from None
-    units = [time_unit] * 2 if time_unit else time_units(header.names, found)
-    text_at = found["text"]
-    for key, owned in gather(lambda: _owned_rows(source, header.names, rows(), found)):
-        said = [(index, row, number) for index, (_, row, number) in enumerate(owned) if number]
-        turns = [make_turn(_typed(one_line(row[text_at])), row, found, index) for index, row, _ in said]
-        if fault := add_times(turns, [time_cells(row, found) for _, row, _ in said], units):
-            source.warn_once(fault[1], f"dialogue {key!r}, row {said[fault[0]][2]}")
-        table = Table(header.names, [row for _, row, _ in owned], [position for position, _, _ in owned])
+        raise source.error(str(error), f"{row_word} {header.row + 1}") from None
+    for number, title in enumerate(header.above, 1):
+        if any(title):
+            source.set_aside(f"{row_word} {number}", " ".join(title), "above the header")
+        if sum(map(bool, title)) >= max(header.fit[2], 2):
+            source.doubt(
+                "header", f"set aside, since row {header.row + 1} is the header", f"{row_word} {number}"
+            )
+    used = {role: names[at] for role, at in found.items()}
+    source.report.fields |= used
+    spent = spent_fields(used)
+    others = [(at, name) for at, name in enumerate(names) if name.strip() and name not in spent]
+    ours = (
+        [name for name in names if _OUR_NUMBERS.fullmatch(name)] if {"act", "posdar_act"} & {*names} else []
+    )
+    units = [unit_of(used.get(role, "")) for role in ("start", "end")]
+    for key, owned in gather(lambda: _owned_rows(source, names, rows(), found, sheet or source.stem)):
+        turns, times, places = [], [], []
+        for index, (_, row, number, spoken) in enumerate(owned):
+            if not spoken:
+                source.set_aside(f"{row_word} {number}", " ".join(map(one_line, row)), "a row without speech")
+                continue
+            cells = {role: row[at] for role, at in found.items()}
+            text, speaker = _typed(one_line(cells["text"])), _typed(one_line(cells.get("speaker")))
+            fields = {name: _typed(json_ready(row[at])) for at, name in others}
+            for name in ours:  # CSV has made text of the numbers in our own output.
+                with suppress(ValueError, TypeError):
+                    fields[name] = None if fields[name] == "" else json.loads(fields[name])
+            label = _typed(one_line(cells.get("label")))
+            turns.append(Utterance(speaker or None, text, label or None, row=index, fields=fields))
+            times.append((cells.get("start"), cells.get("end")))
+            places.append(f"dialogue {key!r}, {row_word} {number}")
+        add_times(source, turns, times, places.__getitem__, units)
+        if "speaker" not in found:
+            doubt_unused_speakers(source, [turn.fields for turn in turns])
+        table = Table(names, [row[1] for row in owned], [row[0] for row in owned])
         yield Dialogue(key, in_spoken_order(turns), table=table)
 
 
-def make_turn(text: str, cells: Sequence[object], found: dict[str, int], row: int | None = None) -> Utterance:
-    turn = Utterance(None, text, row=row)
-    if "speaker" in found:
-        turn.speaker = _typed(one_line(cells[found["speaker"]])) or None
-    if "label" in found:
-        label = cells[found["label"]]
-        turn.label = _typed(label.strip() if isinstance(label, str) else one_line(label)) or None
-    return turn
-
-
-def time_cells(cells: Sequence[object], found: dict[str, int]) -> tuple[object, object]:
-    start, end = (cells[found[role]] if role in found else None for role in ("start", "end"))
-    return start, end
-
-
-def time_units(names: Sequence[str], found: dict[str, int]) -> list[float]:
-    return [unit_of(str(name)) for name in time_cells(names, found)]
-
-
-def add_times(
-    turns: list[Utterance], cells: list[tuple[object, object]], units: list[float]
-) -> tuple[int, str] | None:
-    """Give one dialogue's turns their times. Returns the index of the first unreadable one, and a warning."""
-    if cells.count((None, None)) == len(cells):
-        return None
-    spans, fault = read_spans(cells, units)
-    for turn, span in zip(turns, spans):
-        if span != (None, None):
-            turn.times.append((0, *span))
-    return fault and (fault[0], f"{fault[1]}; such times are left blank")
-
-
-def _typed(text: str) -> str:
+def _typed(cell: Any) -> Any:
     """Drop the apostrophe that keeps a spreadsheet from taking text for a formula."""
-    return text[1:] if text.startswith(("'=", "'+", "'-", "'@")) else text
+    return cell[1:] if isinstance(cell, str) and cell.startswith(("'=", "'+", "'-", "'@")) else cell
 
 
 def _owned_rows(
-    source: Source, header: list[str], rows: Iterable[NumberedRow], found: dict[str, int]
-) -> Iterator[tuple[str, tuple[int, list[Any], int]]]:
-    """Each non-empty row with its dialogue's id, its position, and its number if it holds speech, else 0."""
+    source: Source, header: list[str], rows: Iterable[NumberedRow], found: dict[str, int], default_id: str
+) -> Iterator[tuple[str, tuple[int, list[Any], int, bool]]]:
+    """Each non-empty row with its dialogue's id, its position, its number, and whether it holds speech."""
     width, text_at, dialogue_at = len(header), found["text"], found.get("dialogue")
-    position, stated, owner = 0, "", None
-    leading: list[tuple[int, list[Any], int]] = []
-    for default_id, number, row in rows:
+    stated = owner = ""
+    waiting = []
+    filled = ((number, row) for number, row in rows if any(map(one_line, row)))
+    for position, (number, row) in enumerate(filled):
         if len(row) != width:
             if any(map(one_line, row[width:])):
                 cause = f"{len(row)} cells under a header of {width}; quote text that holds the separator"
@@ -113,22 +124,13 @@ def _owned_rows(
         text = str(row[text_at])
         if len(text) > MAX_UTTERANCE_CHARS:
             raise source.too_long(f"row {number}")
-        spoken = bool(text.strip())
-        if not spoken and not any(map(one_line, row)):
-            continue
-        if row == header:
-            spoken = False
-        elif dialogue_at is not None:
+        if dialogue_at is not None and row != header:
             # An id that is given once, or in merged cells, holds for the rows below it.
             stated = _typed(one_line(row[dialogue_at])) or stated
-        if spoken:
+        if spoken := bool(text.strip()) and (row != header or width == 1):
             owner = stated or default_id
         # Rows without speech go with their neighbours, so that a row of totals is no dialogue.
-        if owner is None:
-            leading.append((position, row, number * spoken))
-        else:
-            if leading:
-                yield from ((owner, waiting) for waiting in leading)
-                leading = []
-            yield owner, (position, row, number * spoken)
-        position += 1
+        waiting.append((position, row, number, spoken))
+        if owner:
+            yield from ((owner, entry) for entry in waiting)
+            waiting = []

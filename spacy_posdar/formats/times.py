@@ -1,16 +1,19 @@
-"""The start and end columns of a table, in the ways that people and programs write times."""
+"""Start and end times, in the ways that people and programs write them."""
 
 import re
-from collections.abc import Sequence
+from bisect import bisect
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import pairwise
+from operator import sub
 from typing import NamedTuple
 from unicodedata import normalize
 
+from ..records import Utterance
+from .source import Source
 from .values import one_line, seconds
-
-Span = tuple[float | None, float | None]
 
 _UNITS = {"ms": 0.001, "mil": 0.001, "mse": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, '"': 1, "'": 60}
 _UNIT = r"ms(?:ecs?)?|millis(?:econds?)?|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?"
@@ -20,11 +23,17 @@ _AMOUNT = re.compile(rf"(\d{{1,12}}(?:[.,]\d{{1,9}})?) ?({_UNIT}|d(?:ays?)?|['\"
 # After the seconds: video frames, whose rate is not known, or a fraction.
 _TIMECODE = re.compile(r"(\d\d?)[:;.](\d\d)[:;.](\d\d)(?:[:;]\d\d|[:.,-](\d{1,3}))?")
 _TIME_OF_DAY = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d(?:[.,]\d{1,9})?))? ?(?:([ap])\.? ?m\.?)?")
-_DATED = re.compile(r"(.{6,30}?),?(?: at | |t)(\d\d?:\d\d[\d:.,]*(?: ?[ap]\.?m\.?)?)(?: ?(?:utc|gmt|z))?")
+_DATED = re.compile(
+    r"(.{6,30}?),?(?: [^\W\d]{1,3}\.? | |t)(\d\d?[:.]\d\d[\d:.,]*[ apm.]*?)(?: ?(?:utc|gmt|z))?"
+)
+_TIME_FIRST = re.compile(r"^(\d\d?:\d\d[^,]*), (\d.*)")
+_HALF_DAY = re.compile(r"(vorm\.|上午|凌晨|早上|午前|오전)|nachm\.|下午|中午|晚上|午後|오후")
+_TWO_PARTS = re.compile(r"\d\d?:\d\d")
 _RANGE = re.compile(r" ?(?:-->|–) ?| - | to |(?<=:\d\d)-(?=\d+:)")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _DECIMAL_MARK = re.compile(r"([.,])(?:\d\d?|\d{4,})$")
 _DATES = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
+_DAY = 86400
 _UNIX_TIME = 1e9  # No recording lasts for 31 years.
 
 
@@ -41,12 +50,18 @@ def unit_of(column: str) -> float:
     return _unit(stated[1].lower()) if stated else 1
 
 
-def read_spans(
-    cells: Sequence[tuple[object, object]], units: Sequence[float]
-) -> tuple[list[Span], tuple[int, str] | None]:
-    """One dialogue's starts and ends in seconds, and the index and cause of the first that is unreadable."""
+def add_times(
+    source: Source,
+    turns: Sequence[Utterance],
+    cells: Sequence[tuple[object, object]],
+    place: Callable[[int], str],
+    units: Sequence[float] = (1, 1),
+    in_order: bool = False,
+) -> None:
+    """Give one dialogue's turns the times in their (start, end) cells. `in_order`: the turns are a log."""
+    if all(pair == (None, None) for pair in cells):
+        return
     marks = {found[1] for pair in cells for cell in pair if (found := _DECIMAL_MARK.search(str(cell)))}
-    fault = None
     times: list[float | _Moment | None] = []
     for index, (start, end) in enumerate(cells):
         if isinstance(start, str) and not end and len(both := _RANGE.split(start[:200])) == 2:
@@ -56,14 +71,56 @@ def read_spans(
                 times.append(_read(_without_thousands(cell, marks, unit), unit))
             except ValueError:
                 times.append(None)
-                fault = fault or (index, f"{one_line(cell)[:40]!r} is not a time like 62.5 or 0:01:02.5")
-    moments = {place: time for place, time in enumerate(times) if isinstance(time, _Moment)}
-    readings = {_since_first(stamps) for stamps in zip(*moments.values()) if None not in stamps}
+                cause = (
+                    f"{one_line(cell)[:40]!r} is not a time like 62.5 or 0:01:02.5; such times are left blank"
+                )
+                source.doubt("time", cause, place(index))
+    moments = {at: time for at, time in enumerate(times) if isinstance(time, _Moment)}
+    readings = sorted(
+        {_since_first(stamps) for stamps in zip(*moments.values()) if None not in stamps}, key=max
+    )
+    if in_order:
+        readings = [
+            elapsed for elapsed in readings if max(map(sub, elapsed, elapsed[1:]), default=0) < _DAY
+        ] or readings
     if moments and len(readings) != 1:
-        fault = fault or (min(moments) // 2, "dates may have the day or the month first; write 2024-03-31")
-    elapsed = dict(zip(moments, *readings)) if len(readings) == 1 else {}
-    flat = [elapsed.get(place) if isinstance(time, _Moment) else time for place, time in enumerate(times)]
-    return list(zip(flat[::2], flat[1::2])), fault
+        outcome = "the shorter reading is taken" if in_order and readings else "such times are left blank"
+        cause = f"dates may have the day or the month first, so {outcome}; write 2024-03-31"
+        source.doubt("time", cause, place(min(moments) // 2))
+    elapsed = dict(zip(moments, *readings[:1])) if len(readings) == 1 or (in_order and readings) else {}
+    flat = [elapsed.get(at) if isinstance(time, _Moment) else time for at, time in enumerate(times)]
+    if not moments and all(":" in str(start) for start, _ in cells if start):
+        flat = _past_midnight(flat, all(_TWO_PARTS.fullmatch(str(start)) for start, _ in cells if start))
+    for turn, start, end in zip(turns, flat[::2], flat[1::2]):
+        if (start, end) != (None, None):
+            turn.times = [(0, start, end)]
+    if units[0] == 1 and all(str(cell or 0).isdigit() for pair in cells for cell in pair) and not moments:
+        notice_milliseconds(source, turns)
+
+
+def notice_milliseconds(source: Source, turns: Sequence[Utterance]) -> None:
+    """whisper.cpp and others count milliseconds and do not say so. Nobody takes half a minute over a word."""
+    spans = [(start, end) for turn in turns for _, start, end in turn.times if start is not None and end]
+    if sum(end - start for start, end in spans) > 30 * sum(turn.text.count(" ") + 1 for turn in turns):
+        source.report.fields["times"] = "milliseconds"
+        for turn in turns:
+            turn.times = [(at, start and start / 1000, end and end / 1000) for at, start, end in turn.times]
+
+
+def _past_midnight(times: list[float | None], two_parts: bool) -> list[float | None]:
+    """Clock times go on from 23:59 to 00:01, which shows that two parts are hours and minutes."""
+    scale = 60 if two_parts else 1
+    known = [(at, time * scale) for at, time in enumerate(times) if time is not None]
+    wraps = [
+        at
+        for (_, before), (at, time) in pairwise(known)
+        if 0 < time + _DAY - before < _DAY / 4 and before < _DAY
+    ]
+    if not wraps or max(time for _, time in known) >= _DAY:
+        return times
+    return [
+        None if time is None else time * scale + _DAY * bisect(wraps, at) for at, time in enumerate(times)
+    ]
 
 
 def _since_first(stamps: Sequence[float]) -> tuple[float, ...]:
@@ -127,7 +184,9 @@ def _since_midnight(text: str) -> float:
 
 
 def _read_moment(text: str) -> _Moment:
-    if dated := _DATED.fullmatch(text):
+    if half := _HALF_DAY.search(text):
+        text = " ".join([*text.replace(half[0], " ").split(), "am" if half[1] else "pm"])
+    if dated := _DATED.fullmatch(_TIME_FIRST.sub(r"\2 \1", text)):
         days = _midnights(dated[1])
         if days != (None, None):
             return _Moment(*(None if day is None else day + _since_midnight(dated[2]) for day in days))

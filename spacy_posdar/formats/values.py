@@ -1,14 +1,44 @@
-"""Utterance cells and JSON values into text and seconds."""
+"""Cells and JSON values into text, seconds and fields."""
 
 import re
 from datetime import time, timedelta
+from math import isfinite
+from typing import Any
 from unicodedata import normalize
 
+Json = dict[str, Any]
 # Thousands separators. A lone comma or point is a decimal mark: times are often given to the millisecond.
 _GROUPED = re.compile(
     r"(?!\d+[.,]\d+$)(?P<whole>\d{1,3}(?P<mark>[,. '’])\d{3}(?:(?P=mark)\d{3}){0,3})(?P<fraction>[.,]\d+)?"
 )
 _CLOCK = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,4}):)?(\d{1,12}(?:[.,]\d{1,20})?)\s*(?:s|secs?|seconds)?")
+
+
+def pick(record: Any, paths: str) -> Any:
+    """The first value that is there, of paths like "user.name|authors.0"."""
+    for path in paths.split("|"):
+        value = record
+        for key in path.split("."):
+            if isinstance(value, list) and key == "0":
+                value = value[0] if value else None
+            else:
+                value = value.get(key) if isinstance(value, dict) else None
+        if value not in (None, "", []):
+            return value
+    return None
+
+
+def json_ready(value: Any) -> Any:
+    if isinstance(value, str):
+        # JSON can hold half of a surrogate pair, which no output could encode.
+        return value if value.isascii() else value.encode("utf-8", "replace").decode()
+    if isinstance(value, dict):
+        return {json_ready(key): json_ready(inner) for key, inner in value.items()}
+    if isinstance(value, list):
+        return [*map(json_ready, value)]
+    if isinstance(value, float):
+        return value if isfinite(value) else None
+    return value if value is None or isinstance(value, int) else str(value)
 
 
 def one_line(value: object) -> str:
@@ -17,10 +47,7 @@ def one_line(value: object) -> str:
         if isinstance(value, float) and value.is_integer():
             value = int(value)
         value = "" if value is None else str(value)
-    if not value.isascii():
-        # JSON can hold half of a surrogate pair, which no output could encode.
-        value = value.encode("utf-8", "replace").decode()
-    return " ".join(value.split())
+    return " ".join(json_ready(value).split())
 
 
 def seconds(value: object) -> float | None:
@@ -37,6 +64,8 @@ def seconds(value: object) -> float | None:
             return clock_seconds(*clock.groups()) if clock else None
     if isinstance(value, (float, int)):
         return float(value) if 0 <= value < 1e15 else None
+    if isinstance(value, dict):  # a protocol buffer's duration
+        return float(value.get("seconds", 0)) + value.get("nanos", 0) / 1e9
     if isinstance(value, time):
         return seconds(value.isoformat())
     return value.total_seconds() if isinstance(value, timedelta) else None

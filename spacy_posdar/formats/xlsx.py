@@ -3,15 +3,18 @@
 import re
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator
-from typing import Any
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, cast
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-from ..records import Dialogue
-from .columns import match_columns
+from ..records import Dialogue, Table
+from .columns import plain_name
 from .source import Source
-from .tables import NumberedRow, find_header, read_table
+from .tables import find_header, read_table
 
 Rows = list[list[Any]]
 Ranges = list[tuple[tuple[int, int], tuple[int, int]]]  # the first and last (row, column) of each
@@ -20,29 +23,58 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>/
 
 
 def read_xlsx(source: Source) -> Iterator[Dialogue]:
-    """Read the sheet that looks most like a transcript, and every other with the same columns."""
-    sheets, merged = _load_sheets(source)
+    """Read each visible sheet that has text, and speakers too if another has them."""
+    sheets, merged, hidden = _load_sheets(source)
     headers = {name: find_header(rows, source.columns) for name, rows in sheets.items()}
-    if not headers:
-        return iter(())
-    best = max(headers, key=lambda name: headers[name].fit)
-    alike = [name for name, header in headers.items() if header.names == headers[best].names]
+    best = max(
+        (header for name, header in headers.items() if name not in hidden),
+        key=lambda header: header.fit,
+        default=None,
+    )
+    found: list[tuple[str, Dialogue]] = []
     for name, header in headers.items():
-        if name not in alike and {"speaker", "text"} <= match_columns(header.names, source.columns).keys():
-            cause = f"its columns differ from those of sheet {best!r}; save each sheet as a file of its own"
-            raise source.error(cause, f"sheet {name!r}")
+        rows, first = sheets[name], header.row + 1
+        if best and name not in hidden and header.roles.keys() >= best.roles.keys() & {"text", "speaker"}:
+            _fill_down(rows, merged[name], header.row, header.roles.get("text", []))
+            numbered = list(enumerate(rows[first:], first + 1))
+            found += [(name, dialogue) for dialogue in read_table(source, header, numbered.copy, name)]
+            continue
+        reason = "a hidden sheet" if name in hidden else "it lacks the text or speaker column"
+        source.set_aside(f"sheet {name!r}", " ".join(str(cell) for row in rows for cell in row), reason)
+        if len(rows) > first:
+            source.doubt(
+                name, f"not read: {reason}; to read it, save it as a file of its own", f"sheet {name!r}"
+            )
+    _unite(source, found)
+    return (dialogue for _, dialogue in found)
 
-    for name in alike:
-        texts = match_columns(headers[name].names, source.columns).get("text", [])
-        _fill_down(sheets[name], merged[name], headers[name].row, texts)
 
-    def rows() -> Iterator[NumberedRow]:
-        for name in alike:
-            first = headers[name].row + 1
-            for number, row in enumerate(sheets[name][first:], first + 1):
-                yield name if len(alike) > 1 else source.stem, number, row
-
-    return read_table(source, headers[best], rows)
+def _unite(source: Source, found: list[tuple[str, Dialogue]]) -> None:
+    """Make one table of the sheets: distinct ids, one header, and positions that run on."""
+    ids = Counter(dialogue.id for _, dialogue in found)
+    names: dict[tuple[str, int], str] = {}
+    placed, done = [], 0
+    for sheet, own in groupby(found, itemgetter(0)):
+        before = done
+        for _, dialogue in own:
+            if ids[dialogue.id] > 1:
+                dialogue.id = f"{sheet}/{dialogue.id}"
+            elif dialogue.id == sheet and len(found) == 1:
+                dialogue.id = source.stem
+            table = cast(Table, dialogue.table)
+            plain = [*map(plain_name, table.header)]
+            keys = [(name, plain[:at].count(name)) for at, name in enumerate(plain)]
+            names |= {key: name for key, name in zip(keys, table.header) if key not in names}
+            table.positions = [before + position for position in table.positions]
+            done += len(table.rows)
+            placed.append((table, keys))
+    for table, keys in placed:
+        table.header = [*names.values()]
+        if keys != [*names]:
+            table.rows = [
+                [cells.get(key, "") for key in names]
+                for cells in (dict(zip(keys, row)) for row in table.rows)
+            ]
 
 
 def _fill_down(rows: Rows, merged: Ranges, header_row: int, text_columns: list[int]) -> None:
@@ -56,20 +88,20 @@ def _fill_down(rows: Rows, merged: Ranges, header_row: int, text_columns: list[i
                     row[column] = rows[top][column]
 
 
-def _load_sheets(source: Source) -> tuple[dict[str, Rows], dict[str, Ranges]]:
+def _load_sheets(source: Source) -> tuple[dict[str, Rows], dict[str, Ranges], set[str]]:
     try:
         _check_limits(source)
         with source.path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-        loaded = {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in names}
+        hidden = {sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
+        loaded = {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names}
         sheets = {name: sheet.to_python(skip_empty_area=False) for name, sheet in loaded.items()}
         merged = {name: sheet.merged_cell_ranges for name, sheet in loaded.items()}
     except (zipfile.BadZipFile, zlib.error, CalamineError, RuntimeError) as error:
         cause = f"not an xlsx workbook, or a damaged or password-protected one ({error})"
         raise source.error(cause) from None
     sheets = {name: [[_whole(cell) for cell in row] for row in rows] for name, rows in sheets.items() if rows}
-    return sheets, merged
+    return sheets, merged, hidden
 
 
 def _whole(cell: Any) -> Any:
@@ -77,8 +109,7 @@ def _whole(cell: Any) -> Any:
 
 
 def _check_limits(source: Source) -> None:
-    with zipfile.ZipFile(source.path) as archive:
-        source.check_size(sum(part.file_size for part in archive.infolist()), "the unpacked workbook")
+    with source.unzipped("workbook") as archive:
         area = 0
         for name in archive.namelist():
             if "worksheets/" in name and (cells := _FILLED_CELL.findall(archive.read(name))):

@@ -86,7 +86,7 @@ def test_broken_times_are_named(said):
         (["<v Ann>so we</v>", "<v >hello</v>", "<v >all</v>"], [("Ann", "so we"), (None, "hello all")]),
         (["- Is it? - Yes - at ten."], [(None, "Is it?"), (None, "Yes - at ten.")]),
         (["- [Ann] Open?\n- [Bo] Yes.", "[Ann] Good."], [("Ann", "Open?"), ("Bo", "Yes."), ("Ann", "Good.")]),
-        (["[Whispering] get", "[Whispering] down", "[Thunder] now"], [(None, "get down now")]),
+        (["[Whispering] get", "[Softly] down"], [(None, "[Whispering] get [Softly] down")]),
         (["Speaker 1\nOpen?", "Speaker 2\nYes."], [("Speaker 1", "Open?"), ("Speaker 2", "Yes.")]),
         (["Is", "Is the", "Is the shop", "Is the shop open?"], [(None, "Is the shop open?")]),
     ],

@@ -46,7 +46,6 @@ UNTIMED += [
 TITLES = [
     "",
     "Weekly planning\n\n",
-    "Weekly Sync: March Planning\n\n",
     "Title: Opening hours\nDate: 3 March 2024\n\n",
     "SUMMARY KEYWORDS\nhours, shop\n\nSPEAKERS\nAnn Lee, Bo\n\n",
 ]

@@ -22,22 +22,17 @@ def speaker_of(words, turns):
 @pytest.mark.parametrize(
     ("lines", "speaker"),
     [
-        ([TALK[0], "Aspirin: twice a day", *TALK[1:]], "Anna"),
-        (["Doctor: Take these.", "Vitamin D: once a day", "Patient: OK."], "Doctor"),
-        ([TALK[0], "Aspirin: twice a day.", *TALK[1:], "Aspirin: not at night."], "Anna"),
         ([TALK[0], "Note: With food.", *TALK[1:], "Note: Not at night.", "Note: Ever."], "Anna"),
         ([TALK[0], "Agenda: The budget.", *TALK[1:]], "Anna"),
         ([TALK[0], "Action Items: None.", *TALK[1:]], "Anna"),
         ([TALK[0], "Step 1: Open it.", *TALK[1:]], "Anna"),
-        (["ANNA: Take these.", "Aspirin: Twice a day.", "BO: OK.", "ANNA: Good.", "BO: Bye."], "ANNA"),
-        (["Take these.", "Aspirin: Twice a day.", "That is all."], None),
     ],
 )
 def test_a_topic_stays_in_the_speech(said, write, lines, speaker):
     assert speaker_of(lines[1], said(*write(lines))) == speaker
 
 
-@pytest.mark.parametrize("layout", ["[00:01] {}: {}\n", "{}  0:01\n{}\n\n", "{}: {}\n\n"])
+@pytest.mark.parametrize("layout", ["[00:01] {}: {}\n", "{}  0:01\n{}\n\n"])
 def test_a_topic_lacks_the_layout_of_speakers(said, layout):
     first, *rest = (layout.format(*line.split(": ")) for line in TALK)
     text = first.rstrip() + "\nAspirin: Twice a day.\n\n" + "".join(rest)
@@ -61,4 +56,24 @@ def test_a_topic_lacks_the_layout_of_speakers(said, layout):
     ],
 )
 def test_a_rare_speaker_is_kept(said, write, lines):
-    assert said(*write(lines))[-1] == tuple(lines[-1].split(": "))
+    assert said(*write(lines), warn=[].append)[-1] == tuple(lines[-1].split(": "))
+
+
+@pytest.mark.parametrize("write", [as_text, as_captions])
+@pytest.mark.parametrize(
+    ("lines", "speakers"),
+    [
+        ([TALK[0], "Aspirin: Twice a day.", *TALK[1:]], ["Anna", "boris"]),
+        (["Doctor: Take these.", "Aspirin: Twice a day.", "Patient: OK."], ["Doctor", "Patient"]),
+    ],
+)
+def test_a_doubt_is_named_and_a_list_of_speakers_settles_it(said, write, lines, speakers):
+    doubts = []
+    assert ("Aspirin", "Twice a day.") in said(*write(lines), warn=doubts.append)
+    assert (
+        speaker_of("Aspirin: Twice", said(*write(lines), speakers=speakers, warn=doubts.append))
+        == speakers[0]
+    )
+    [doubt] = doubts
+    assert "'Aspirin'" in doubt
+    assert "--speakers" in doubt
