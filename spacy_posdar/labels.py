@@ -8,33 +8,36 @@ from importlib.resources import files
 
 GROUPS = ("statement", "feedback", "question", "answer", "stance", "action", "social", "other")
 SCHEMES = ("general", "conversation", "meeting")
+DEFAULT_SCHEME = "general"
 
 
 @dataclass(frozen=True)
 class Label:
-    """One dialogue act. `code` is its name in the corpus: SwDA for conversations, AMI for meetings."""
+    """One dialogue act. `code` is its name in the data: the labelling guide, SwDA or AMI."""
 
     label: str
     code: str
     group: str
     definition: str
     example: str
+    # The communicative functions of ISO 24617-2 that it covers, the main one first. Some labels have none.
+    iso_functions: tuple[str, ...]
 
 
-def glossary(scheme: str = "conversation") -> list[Label]:
+def glossary(scheme: str = DEFAULT_SCHEME) -> list[Label]:
     """Every label of a scheme, in the order of `GROUPS`."""
     if scheme not in SCHEMES:
-        raise KeyError(f"Unknown label scheme {scheme!r}; expected {' or '.join(SCHEMES)}")
+        raise KeyError(f"Unknown label scheme {scheme!r}; expected one of {', '.join(SCHEMES)}")
     return list(_glossaries()[scheme])
 
 
-def explain(label: str, scheme: str = "conversation") -> Label:
+def explain(label: str, scheme: str = DEFAULT_SCHEME) -> Label:
     """The entry for a label or a corpus code, in any letter case.
 
-    Both schemes are searched; `scheme` decides where a name is in both.
+    `scheme` is searched first, and then the others in the order of `SCHEMES`.
     """
-    entries = [*_all_entries(), *glossary(scheme)]
-    by_name = {name: entry for entry in entries for name in (entry.label, entry.code)}
+    entries = [*glossary(scheme), *_all_entries()]
+    by_name = {name: entry for entry in reversed(entries) for name in (entry.label, entry.code)}
     name = label.strip().lower()
     if name not in by_name:
         nearest = get_close_matches(name, {entry.label for entry in entries}, n=1, cutoff=0)[0]
@@ -46,7 +49,8 @@ def explain(label: str, scheme: str = "conversation") -> Label:
 def group_of(label: str) -> str | None:
     """The group of a label spelled as a bundled model spells it, or None.
 
-    Codes and other letter cases give None: a user's own label "no" is not SwDA's code `no`.
+    A label has the same group in every scheme that has it. Codes and other letter cases give None:
+    a user's own label "no" is not SwDA's code `no`.
     """
     return next((entry.group for entry in _all_entries() if entry.label == label), None)
 
@@ -60,5 +64,6 @@ def _glossaries() -> dict[str, list[Label]]:
     lines = (files("spacy_posdar") / "labels.tsv").read_text(encoding="utf-8").splitlines()
     glossaries: dict[str, list[Label]] = {scheme: [] for scheme in SCHEMES}
     for row in csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE):
-        glossaries[row.pop("scheme")].append(Label(**row))
+        scheme, functions = row.pop("scheme"), tuple(row.pop("iso_functions").split())
+        glossaries[scheme].append(Label(**row, iso_functions=functions))
     return glossaries

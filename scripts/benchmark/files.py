@@ -44,7 +44,7 @@ class Line(NamedTuple):
 
 def make_lines(minutes: float, seed: int = 0) -> list[Line]:
     """Turns of one to four of the glossary's examples."""
-    chance, examples = random.Random(seed), [entry.example for entry in glossary()]
+    chance, examples = random.Random(seed), [entry.example for entry in glossary("conversation")]
     lines: list[Line] = []
     start = 0.0
     while start < 60 * minutes:

@@ -17,8 +17,9 @@ def agreement(passes: Iterable[tuple[list[Act], list[Act]]]) -> dict[str, float]
             other = second[cover]
             pairs[act.code, other.code] += 1
             same_bounds += (act.start, act.end) == (other.start, other.end)
-            links += (act.responds_to is not None) + (other.responds_to is not None)
-            same_links += act.responds_to is not None and other.responds_to == covers[act.responds_to]
+        wanted = {(covers[at], covers[target]) for at, target in _links(first)}
+        links += len(wanted) + len(_links(second))
+        same_links += len(wanted & _links(second))
     total = pairs.total()
     uses: Counter[str] = Counter(code for pair in pairs.elements() for code in pair)
     return {
@@ -28,6 +29,10 @@ def agreement(passes: Iterable[tuple[list[Act], list[Act]]]) -> dict[str, float]
         "bounds": 100 * same_bounds / total,
         "link F1": 200 * same_links / links if links else float("nan"),
     }
+
+
+def _links(acts: list[Act]) -> set[tuple[int, int]]:
+    return {(at, act.responds_to) for at, act in enumerate(acts) if act.responds_to is not None}
 
 
 def _overlap(one: Act, other: Act) -> int:

@@ -2,13 +2,13 @@
 
 from dataclasses import asdict
 from itertools import groupby
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from spacy_posdar.cli.options import BUNDLED
 from spacy_posdar.errors import InputError
-from spacy_posdar.labels import explain, glossary
+from spacy_posdar.labels import DEFAULT_SCHEME, explain, glossary
 from spacy_posdar.reports.escape import json_line
 
 
@@ -18,12 +18,17 @@ def labels(
         typer.Argument(metavar="LABEL", help="Labels or corpus codes. All, if none is given."),
     ] = None,
     model: Annotated[
-        Literal["conversation", "meeting", "live"], typer.Option("--model", "-m", help="Whose labels.")
-    ] = "conversation",
+        str | None,
+        typer.Option(
+            "--model", "-m", metavar="NAME", help=f"Whose labels, if not the {DEFAULT_SCHEME} scheme's."
+        ),
+    ] = None,
     jsonl: Annotated[bool, typer.Option("--jsonl", help="One JSON object a label.")] = False,
 ) -> None:
     """Explain the labels of a bundled model."""
-    scheme = BUNDLED[model]
+    if model is not None and model not in BUNDLED:
+        raise InputError(f"--model {model}: expected one of {', '.join(BUNDLED)}")
+    scheme = BUNDLED[model] if model else DEFAULT_SCHEME
     try:
         entries = [explain(name, scheme) for name in names] if names else glossary(scheme)
     except KeyError as error:
@@ -36,3 +41,5 @@ def labels(
         for entry in members:
             typer.echo(f"  {typer.style(entry.label, bold=True)} ({entry.code})")
             typer.echo(f"      {entry.definition}\n      Example: {entry.example}")
+            if entry.iso_functions:
+                typer.echo(f"      ISO 24617-2: {', '.join(entry.iso_functions)}")

@@ -16,8 +16,19 @@ def test_every_label_is_listed_with_its_definition(posdar, model):
     assert shown.count("Example:") == len(glossary(model))
 
 
-def test_the_live_model_has_the_default_model_s_labels(posdar):
-    assert posdar("labels", "--model", "live").stdout == posdar("labels").stdout
+def test_the_general_scheme_is_the_default(posdar):
+    listed = [json.loads(line)["label"] for line in posdar("labels", "--jsonl").stdout.splitlines()]
+    assert listed == [entry.label for entry in glossary("general")]
+
+
+def test_iso_functions_are_shown_where_there_are_any(posdar):
+    assert "ISO 24617-2: checkQuestion\n" in posdar("labels", "qc").stdout
+    assert "ISO" not in posdar("labels", "fragment").stdout
+    assert json.loads(posdar("labels", "hold", "--jsonl").stdout)["iso_functions"] == ["stalling", "pausing"]
+
+
+def test_an_unknown_model_gets_the_known_ones(posdar):
+    assert "meeting" in posdar("labels", "--model", "meetings2", status=1).stderr.partition("expected")[2]
 
 
 def test_the_version_is_the_installed_one(posdar):

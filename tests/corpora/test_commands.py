@@ -1,4 +1,5 @@
 import hashlib
+import shlex
 import threading
 from dataclasses import replace
 from functools import partial
@@ -17,7 +18,7 @@ FILES = {"1.txt": "A|Do you ski?|qy\nB|No.|nn\n", "2.txt": "A|Hello.|fp\n", "3.t
 
 
 def write_zip(folder, files):
-    folder.mkdir(exist_ok=True)
+    folder.mkdir(parents=True, exist_ok=True)
     with ZipFile(folder / "swda.zip", "w") as archive:
         for name, text in files.items():
             archive.writestr(name, text)
@@ -57,7 +58,7 @@ def fetch(*options):
     main(["fetch", "swda", "--to", "downloads", *options])
 
 
-@pytest.mark.parametrize("options", [[], ["--archives", ""], ["--archives"]])
+@pytest.mark.parametrize("options", [[], ["--archives", ""], ["--archives"], ["--archives", '""']])
 def test_without_a_local_folder_the_archive_is_downloaded(tmp_path, downloads, options):
     served = write_zip(tmp_path / "served", FILES)
     fetch(*options)
@@ -77,6 +78,20 @@ def test_a_local_folder_replaces_the_download(tmp_path, downloads, monkeypatch, 
     monkeypatch.setenv("POSDAR_ARCHIVES", variable)
     fetch("--archives", option)
     assert (downloads / "swda.zip").read_bytes() == source.read_bytes()
+
+
+@pytest.mark.parametrize("posix", [True, False])
+def test_a_quoted_folder_is_found_however_weasel_splits_the_command(tmp_path, downloads, posix):
+    write_zip(tmp_path / "Ann's files", FILES)
+    fetch(*shlex.split('''--archives "Ann's files"''', posix=posix))
+    assert (downloads / "swda.zip").is_file()
+
+
+def test_the_good_copy_is_found_among_subfolders(tmp_path, downloads):
+    write_zip(tmp_path / "local" / "another", {"1.txt": "A|Hi.|fp"})
+    good = write_zip(tmp_path / "local" / "talk" / "sources", FILES)
+    fetch("--archives", "local")
+    assert (downloads / "swda.zip").read_bytes() == good.read_bytes()
 
 
 def test_a_local_folder_without_the_archive_is_an_error_and_not_a_download(tmp_path):

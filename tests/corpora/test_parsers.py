@@ -3,7 +3,8 @@ import io
 
 import pytest
 
-from spacy_posdar.corpora import CORPORA, ami
+from spacy_posdar.corpora import CORPORA, ami, mrda
+from spacy_posdar.corpora.concepts import concepts
 from spacy_posdar.labels import glossary
 
 
@@ -131,3 +132,10 @@ def test_an_ami_act_responds_to_the_latest_earlier_act_of_another_speaker_that_i
 
 def test_ami_labels_are_those_of_the_glossary():
     assert sorted(ami.LABELS.values()) == sorted(entry.label for entry in glossary("meeting"))
+
+
+@pytest.mark.parametrize("scheme", ["general", "conversation", "meeting", "mrda"])
+def test_concepts_name_real_labels_and_are_all_within_general_s_reach(scheme):
+    labels = mrda.FULL.values() if scheme == "mrda" else [entry.label for entry in glossary(scheme)]
+    assert concepts(scheme).keys() <= set(labels)
+    assert set(concepts(scheme).values()) <= set(concepts("general").values())

@@ -23,7 +23,10 @@ def test_docs_become_a_page_that_can_be_saved(tmp_path):
     assert "<title>Week 12</title>" in saved
     assert (call["id"], call["speakers"], note["speakers"]) == ("call", ["Ann", "Bo"], [None])
     assert [row[-1] for row in call["rows"]] == ["Do you live in town?", "No."]
-    assert data["labels"][call["rows"][0][1]]["definition"] == explain("yes_no_question").definition
+    assert (
+        data["labels"][call["rows"][0][1]]["definition"]
+        == explain("yes_no_question", "conversation").definition
+    )
     assert [dialogue["id"] for dialogue in data_of(render(first).html)["dialogues"]] == ["Dialogue 1"]
 
 

@@ -24,7 +24,7 @@ def excerpt_of(dialogue: Dialogue, acts: list[Utterance]) -> Dialogue:
 
 def read_labels(folder: Path, dialogues: Mapping[str, Dialogue]) -> Iterator[Dialogue]:
     """The excerpts of every file. An act's `turn` and `offset` are its place in the source's dialogue."""
-    for path in sorted(folder.glob("*.txt")):
+    for path in sorted(path for path in folder.iterdir() if path.suffix == ".txt"):
         header, _, body = path.read_text(encoding="utf-8").partition("\n")
         if header != HEADER:
             raise InputError(f"{path}, line 1: expected {HEADER!r}")

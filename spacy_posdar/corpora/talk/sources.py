@@ -11,7 +11,8 @@ from pathlib import Path
 
 from spacy_posdar.corpora import ami
 from spacy_posdar.corpora.archive import Download
-from spacy_posdar.corpora.talk import chat, everyday, speech
+from spacy_posdar.corpora.talk import chat, speech
+from spacy_posdar.corpora.talk.everyday import read_everyday
 from spacy_posdar.errors import InputError
 from spacy_posdar.records import Dialogue, Utterance
 
@@ -37,7 +38,9 @@ class Repository(Download):
 
     def read(self, path: Path) -> list[Dialogue]:
         with self.opened(path) as archive:
-            members = {tail: member for member in archive.namelist() for tail in _tails(member)}
+            members = {
+                tail: member for member in archive.namelist() for tail in (member, member.partition("/")[2])
+            }
             dialogues = []
             for source in self.sources:
                 for name in source.names():
@@ -67,10 +70,6 @@ def as_turns(source: str, id: str, lines: Iterable[tuple[str | None, str]], type
 
 def turns_digest(dialogues: list[Dialogue]) -> str:
     return hashlib.sha256(json.dumps([(each.id, list(each)) for each in dialogues]).encode()).hexdigest()
-
-
-def _tails(member: str) -> tuple[str, str]:
-    return member, member.partition("/")[2]
 
 
 def _github(filename: str, repository: str, commit: str, sha256: str, *sources: Source) -> Repository:
@@ -171,5 +170,5 @@ def read_sources(downloads: Path, assets: Path) -> Iterator[Dialogue]:
     for id in ami.ARCHIVE.splits["train"]:
         yield as_turns("ami", id, Dialogue(id, ami.parse(meetings[id])))
     for split in ("train", "more"):
-        for dialogue in everyday.read_everyday(assets / "everyday", split):
+        for dialogue in read_everyday(assets / "everyday", split):
             yield as_turns("everyday", dialogue.id, dialogue)
