@@ -1,25 +1,24 @@
 """Dialogue act tagging for spaCy."""
 
-import sys
 from importlib import import_module
-from itertools import pairwise
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wrapt import register_post_import_hook
+
 if TYPE_CHECKING:
-    from .dialogue import make_dialogue
+    from .doc.turns import make_dialogue
     from .formats import read
     from .labels import explain
     from .nn.positions import position_encodings
     from .pipeline.live import LiveTagger
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["LiveTagger", "explain", "make_dialogue", "position_encodings", "read"]
 
 _HOMES = {
     "LiveTagger": "pipeline.live",
     "explain": "labels",
-    "make_dialogue": "dialogue",
+    "make_dialogue": "doc.turns",
     "position_encodings": "nn.positions",
     "read": "formats",
 }
@@ -31,7 +30,5 @@ def __getattr__(name: str) -> Any:
     return getattr(import_module(f".{_HOMES[name]}", __name__), name)
 
 
-# Importing the package registers the extensions. That takes spaCy and torch, seconds that `posdar` spends
-# only when a command needs them.
-if Path((sys.argv or [""])[0]).stem != "posdar" and ("-m", __name__) not in pairwise(sys.orig_argv):
-    import_module(".acts", __name__)
+# The extensions need spaCy, which takes seconds to import, so they wait until something else has imported it.
+register_post_import_hook(lambda _: import_module(".doc.acts", __name__), "spacy.tokens")

@@ -103,6 +103,10 @@ class Dialogue:
         runs = groupby(self.utterances, lambda act: (act.turn, act.speaker))
         return [list(acts) for _, acts in runs]
 
+    def as_turns(self) -> "Dialogue":
+        """These acts' speech as a model gets it: whole turns, with nothing that is known about them."""
+        return Dialogue(self.id, [Utterance(acts[0].speaker, join_acts(acts)[0]) for acts in self.by_turn()])
+
 
 def join_acts(acts: list[Utterance]) -> tuple[str, list[int]]:
     """The text of the turn that these acts make up, and where each starts in it."""

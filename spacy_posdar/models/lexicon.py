@@ -2,6 +2,7 @@
 
 import re
 import string
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +12,8 @@ from zlib import crc32
 import numpy as np
 import torch
 
-from ..nn.encoder import Words
+from ..nn.batch import Words
+from .excerpt import Excerpt
 
 _UNSPACED = "\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff"  # Thai, Lao, kana and Han: one character a word
 # A word keeps its punctuation and clitics, also where tokenized text has put a space before them.
@@ -21,6 +23,8 @@ WORD = re.compile(
 _MARKS = string.punctuation + "—–…¿¡«»。、，！？"
 _PLAIN = str.maketrans({"’": "'", "‘": "'", "“": '"', "”": '"', "…": "...", " ": ""})
 _ENDINGS = {"!": ".", ";": ",", ":": ",", "—": "-", "–": "-", "。": ".", "！": ".", "？": "?", "，": ","}
+
+_MOST_KNOWN, _LONGEST_KNOWN = 60_000, 40  # words whose features are kept between calls; their characters
 
 # Ways to type or transcribe one English word.
 ENGLISH_SPELLINGS = {
@@ -64,6 +68,7 @@ class Lexicon:
 
     def __post_init__(self) -> None:
         self._rows = {word: row for row, word in enumerate(self.words, 1)}
+        self._known: dict[str, bytes] = {}
 
     @property
     def word_rows(self) -> int:
@@ -88,27 +93,30 @@ class Lexicon:
     def _hash(self, feature: str) -> int:
         return len(self.words) + 1 + crc32(feature.encode(errors="replace")) % self.hashed_rows
 
-    def _word_features(self, word: str) -> list[int]:
+    def _features(self, written: str) -> bytes:
+        """The word's rows, and last its number of characters, as int64."""
+        word, shape = self._analyse(written)
         features = [self._rows.get(word, 0)]
         for length in self.affixes:
             features += self._hash("<" + word[:length]), self._hash(word[-length:] + ">")
-        return features
-
-    def _shape_features(self, shape: str) -> list[int]:
         last = "?" if "?" in shape else shape.rstrip("\"')]»")[-1:].lower()
-        return [self._hash(" " + shape), self._hash("  " + _ENDINGS.get(last, last))]
+        features += self._hash(" " + shape), self._hash("  " + _ENDINGS.get(last, last))
+        packed = array("q", [*features, len(written) - written.count(" ")]).tobytes()
+        if len(written) <= _LONGEST_KNOWN:
+            self._known[written] = packed
+        return packed
 
-    def encode(self, texts: Sequence[str], device: torch.device) -> Words:
-        distinct, text_numbers = _number(texts)
+    def encode(self, excerpts: Sequence[Excerpt], device: torch.device) -> Words:
+        distinct, texts = _number(utterance.text for excerpt in excerpts for utterance in excerpt.utterances)
         split = [WORD.findall(text) or [""] for text in distinct]
         written, rows = _number(chain.from_iterable(split))
-        words, shapes = zip(*map(self._analyse, written))
-        parts = []
-        for keys, features in ((words, self._word_features), (shapes, self._shape_features)):
-            distinct_keys, numbers = _number(keys)
-            parts.append(np.array(list(map(features, distinct_keys)), np.int64)[numbers])
-        table = torch.as_tensor(np.concatenate(parts, 1), device=device)
-        return Words(table, rows, np.fromiter(map(len, split), np.int64), text_numbers)
+        if len(self._known) > _MOST_KNOWN:
+            self._known = {}
+        known = self._known.get
+        packed = bytearray().join([known(word) or self._features(word) for word in written])
+        features = np.frombuffer(packed, np.int64).reshape(len(written), -1)
+        table = torch.as_tensor(features[:, :-1].copy(), device=device)
+        return Words(table, rows, np.fromiter(map(len, split), np.int64), texts, features[:, -1])
 
 
 def _number(items: Iterable[str]) -> tuple[list[str], np.ndarray]:

@@ -11,10 +11,10 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 from thinc.api import Model, torch2xp, xp2torch
 
-from ..dialogue import start_sentences
-from ..nn.encoder import Words
+from ..doc.turns import start_sentences
+from ..nn.batch import Words
 from ..nn.packing import ranges
-from .talk import Talk
+from .excerpt import Excerpt
 
 _TOKEN = re.compile(r"([^\s.,?!]+|\S)(\s*)")
 # Each utterance opens with a mark that is one word piece. The first two take turns as the speakers do.
@@ -26,11 +26,12 @@ def listens(tok2vec: Model) -> bool:
     return any(hasattr(node, "upstream_name") for node in tok2vec.walk())
 
 
-def _spoken_doc(talk: Talk, vocab: Vocab) -> tuple[Doc, np.ndarray]:
-    """The talk as a Doc that no name or line end can change, and its utterances' tokens [2, utterances]."""
+def _spoken_doc(excerpt: Excerpt, vocab: Vocab) -> tuple[Doc, np.ndarray]:
+    """The excerpt as a Doc that no name or line end can change, and its utterances' tokens [2, utterances]."""
     tokens: list[tuple[str, str]] = []
     marks, turn, previous = [], 1, None
-    for text, speaker in zip(talk.texts, talk.speakers):
+    for utterance in excerpt.utterances:
+        text, speaker = utterance.text, utterance.speaker
         turn += speaker != previous
         previous = speaker
         marks.append(len(tokens))
@@ -41,19 +42,19 @@ def _spoken_doc(talk: Talk, vocab: Vocab) -> tuple[Doc, np.ndarray]:
     return doc, np.array([marks, [*marks[1:], len(doc)]], np.int64)
 
 
-def _sources(tok2vec: Model, talks: Sequence[Talk]) -> list[tuple[Doc, np.ndarray]]:
-    sources = [talk.source for talk in talks if talk.source]
+def _sources(tok2vec: Model, excerpts: Sequence[Excerpt]) -> list[tuple[Doc, np.ndarray]]:
+    sources = [excerpt.source for excerpt in excerpts if excerpt.source]
     if not listens(tok2vec):
         vocab = sources[0][0].vocab if sources else Vocab(LEX_ATTRS)
-        return [_spoken_doc(talk, vocab) for talk in talks if talk.texts]
-    if len(sources) < len(talks):
+        return [_spoken_doc(excerpt, vocab) for excerpt in excerpts if excerpt.utterances]
+    if len(sources) < len(excerpts):
         raise ValueError("A listener reads whole Docs, so it cannot be trained with an augmenter")
     return sources
 
 
-def initialize(tok2vec: Model, talks: Sequence[Talk]) -> int:
+def initialize(tok2vec: Model, excerpts: Sequence[Excerpt]) -> int:
     """Initialize the layer, and give its width."""
-    docs = [doc for doc, _ in _sources(tok2vec, talks[:1])]
+    docs = [doc for doc, _ in _sources(tok2vec, excerpts[:1])]
     tok2vec.initialize(X=docs)
     return tok2vec.predict(docs)[0].shape[1]
 
@@ -73,10 +74,10 @@ def _check_upstream(tok2vec: Model, docs: list[Doc]) -> None:
 
 
 def encode(
-    tok2vec: Model, talks: Sequence[Talk], device: torch.device, is_train: bool
+    tok2vec: Model, excerpts: Sequence[Excerpt], device: torch.device, is_train: bool
 ) -> tuple[Words, Callable[[], None]]:
     """The words' vectors, and the callback that passes their gradient on once torch has computed it."""
-    docs, bounds = map(list, zip(*_sources(tok2vec, talks)))
+    docs, bounds = map(list, zip(*_sources(tok2vec, excerpts)))
     if not is_train:
         _check_upstream(tok2vec, docs)
     arrays, backprop_arrays = tok2vec(docs, is_train)

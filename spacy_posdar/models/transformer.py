@@ -12,8 +12,10 @@ from spacy.util import minibatch, registry
 from thinc.api import Model, torch2xp, xp2torch
 from thinc.types import Floats2d
 
-from ..dialogue import Turns
+from ..doc.turns import Turns
+from ..nn.adapter import layer_of
 from ..nn.products import has_bfloat16
+from .bases import require_transformers
 
 SpanGetter = Callable[[Iterable[Doc]], list[list[Span]]]
 
@@ -31,7 +33,7 @@ def build_utterance_windows_v1(*, window: int = 160, stride: int = 80) -> SpanGe
 def _utterance_windows(docs: Iterable[Doc], *, window: int, stride: int) -> list[list[Span]]:
     nested = []
     for doc in docs:
-        edges = np.unique([0, *Turns(doc).cut().ends[:-1], len(doc)])
+        edges = np.unique([0, *Turns(doc).cut().tokens[1, :-1], len(doc)])
         spans, start, end = [], 0, 0
         while end < len(doc):
             last_edge = int(edges[edges.searchsorted(start + window, side="right") - 1])
@@ -50,13 +52,7 @@ def build_transformer_v1(
     *, name: str, get_spans: SpanGetter, frozen_layers: int = 0, dropout: float = 0.0, bfloat16: bool = True
 ) -> Model[list[Doc], list[Floats2d]]:
     """A token's vector is the mean over its word pieces in every window. The embeddings stay frozen."""
-    try:
-        from spacy_transformers.layers.transformer_model import TransformerModel
-    except ImportError as error:
-        raise ImportError(
-            "A transformer model needs the 'transformers' extra: pip install 'spacy-posdar[transformers]'"
-        ) from error
-    transformer = TransformerModel(name, _as_one_doc, {"use_fast": True}, {})
+    transformer = require_transformers().TransformerModel(name, _as_one_doc, {"use_fast": True}, {})
     # A namespace is not saved with the weights, so a config can override these on loading.
     options = SimpleNamespace(
         get_spans=get_spans, frozen_layers=frozen_layers, dropout=dropout, bfloat16=bfloat16
@@ -72,10 +68,6 @@ def _as_one_doc(spans: list[Span]) -> list[list[Span]]:
 
 def _init(model: Model, X: Any = None, Y: Any = None) -> None:
     model.layers[0].initialize()
-
-
-def layer_of(parameter_name: str) -> int | None:
-    return next((int(part) for part in parameter_name.split(".") if part.isdigit()), None)
 
 
 def _prepare_training(module: torch.nn.Module, frozen_layers: int, dropout: float) -> None:

@@ -1,4 +1,4 @@
-"""The autoregressive decoder (eq. 3 to 6)."""
+"""The label head: an autoregressive decoder (eq. 3 to 6)."""
 
 import numpy as np
 import torch
@@ -52,3 +52,14 @@ class Decoder(nn.Module):
             step_logits.addmm_(state[0], output)
             label = (step_logits.relu_() if self.relu else step_logits).argmax(1)
         return every_state(logits[None], packing), states
+
+    @staticmethod
+    def loss(logits: Tensor, targets: np.ndarray) -> Tensor:
+        """The mean cross-entropy. A row of zeros in the targets [utterances, labels] adds nothing."""
+        weights = torch.as_tensor(targets / max(targets.sum(), 1), dtype=logits.dtype, device=logits.device)
+        return -(logits.log_softmax(1) * weights).sum()
+
+    @staticmethod
+    def decode(logits: Tensor, temperature: float) -> np.ndarray:
+        """The probabilities [utterances, labels]."""
+        return (logits / temperature).softmax(1).cpu().numpy()

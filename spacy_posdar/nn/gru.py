@@ -154,9 +154,9 @@ def take(tensor: Tensor, indices: np.ndarray, dim: int = 0) -> Tensor:
     return tensor.index_select(dim, torch.as_tensor(indices, device=tensor.device))
 
 
-def every_state(states: Tensor, packing: Packing) -> Tensor:
+def every_state(states: Tensor, packing: Packing, items: np.ndarray | slice = slice(None)) -> Tensor:
     """[items, directions * width]"""
-    slots = packing.slots(states.shape[0])
+    slots = packing.slots(states.shape[0])[items]
     return take(states.flatten(0, 1), slots.ravel()).view(len(slots), -1)
 
 

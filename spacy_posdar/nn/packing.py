@@ -4,6 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
+STRETCH, MARGIN = 192, 24
+
 
 class Packing:
     """Step t holds item t of every sequence that has one, longest sequence first.
@@ -57,3 +59,26 @@ def ranges(ends: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 def places(lengths: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     """The items of the chosen sequences."""
     return ranges(lengths.cumsum()[chosen], lengths[chosen])
+
+
+def stretches(lengths: np.ndarray) -> tuple[np.ndarray | slice, np.ndarray, np.ndarray | slice]:
+    """Long sequences as overlapping stretches, which can be read side by side rather than item after item.
+
+    Gives the stretches' items, their lengths, and each item's place among the former, outside the margins.
+    """
+    if lengths.max() <= STRETCH + 1:
+        return slice(None), lengths, slice(None)
+    counts = np.maximum((lengths - 2) // STRETCH + 1, 1)
+    number, length = ranges(counts, counts), lengths.repeat(counts)
+    low = np.maximum(1 + number * STRETCH - MARGIN, 0)
+    end = np.minimum(1 + (number + 1) * STRETCH, length)
+    high = np.minimum(end + MARGIN, length)
+    items = ranges((lengths.cumsum() - lengths).repeat(counts) + high, high - low)
+    own = end - np.where(number, 1 + number * STRETCH, 0)
+    return items, high - low, ranges((high - low).cumsum() - (high - end), own)
+
+
+def by_length(lengths: np.ndarray, size: int) -> list[np.ndarray]:
+    """The sequences, in groups of similar length and about `size` items."""
+    order = np.argsort(-lengths, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(lengths[order].cumsum() // size)) + 1)

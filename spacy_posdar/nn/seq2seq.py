@@ -1,4 +1,4 @@
-"""The hierarchical seq2seq with utterance position encodings."""
+"""The hierarchical seq2seq with utterance position encodings, and its optional heads."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,19 +7,19 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from .batch import PAST_SPEAKER_FEATURES, SPEAKER_FEATURES, Batch, Memory
 from .decoder import Decoder
-from .encoder import Embedding, Words, encode_utterances
+from .encoder import encode_turns, encode_utterances
 from .gru import GRU, drop, every_state, final_state
-from .packing import Packing
+from .heads import LINK_REACH, BoundaryHead, CueHead, LinkHead
+from .packing import Packing, ranges
 from .positions import position_encodings
 
-SPEAKER_FEATURES = 5
-# Only these first features are known when an utterance has just been said.
-PAST_SPEAKER_FEATURES = 3
+_BOUNDARY_WEIGHT, _LINK_WEIGHT, _CUE_WEIGHT = 0.7, 0.6, 2.0
 
 
 @dataclass(frozen=True)
-class Settings:
+class Hyperparameters:
     embed_width: int
     word_width: int
     utterance_width: int
@@ -33,28 +33,27 @@ class Settings:
     previous_label: str
     forward_only: bool
     bfloat16: bool
+    boundaries: bool = False
+    links: bool = False
+    cues: bool = False
 
 
-class Memory(NamedTuple):
-    """All that a forward-only network keeps of its dialogues so far."""
+class Output(NamedTuple):
+    """The logits are None where the network lacks that head."""
 
-    encoder: Tensor  # [dialogues, utterance width]
-    decoder: Tensor  # [dialogues, decoder width]
-    label: Tensor  # [dialogues]
-
-
-@dataclass(slots=True)
-class Batch:
-    words: Words
-    lengths: np.ndarray  # [dialogues]: utterances in each, at least 1
-    places: np.ndarray  # [2, utterances]: the position, and the length of the whole dialogue
-    speakers: np.ndarray  # [utterances, SPEAKER_FEATURES]
-    gold: np.ndarray | None = None  # [utterances], -1 where there is none; in training only
+    starts: np.ndarray | None  # [words]: whether each starts an utterance; None if the pieces are the utterances
+    pieces: np.ndarray  # [utterances]: the piece that each lies in
+    lengths: np.ndarray  # [dialogues]: utterances in each
+    labels: Tensor  # [utterances, labels]
+    boundaries: Tensor | None  # [words]
+    links: Tensor | None  # [utterances, 1 + LINK_REACH]
+    features: Tensor  # [utterances, width], which the cue head reads
+    memory: Memory | None
 
 
 class Seq2Seq(nn.Module):
     def __init__(
-        self, settings: Settings, labels: int, embedding: Embedding | None, input_width: int
+        self, settings: Hyperparameters, labels: int, embedding: nn.Module | None, input_width: int
     ) -> None:
         super().__init__()
         self.settings, self.embedding = settings, embedding
@@ -71,65 +70,105 @@ class Seq2Seq(nn.Module):
             vector_width, settings.utterance_width, directions=directions, bfloat16=bfloat16
         )
         self.bridge = None if settings.forward_only else nn.Linear(encoder_width, settings.decoder_width)
-        evidence_width = encoder_width + position_width + (vector_width if settings.shortcut else 0)
-        self.output = nn.Linear(evidence_width, labels, bias=False)
+        feature_width = encoder_width + position_width + (vector_width if settings.shortcut else 0)
+        self.output = nn.Linear(feature_width, labels, bias=False)
         self.decoder = Decoder(
             labels, settings.embed_width, settings.decoder_width, relu=settings.relu, bfloat16=bfloat16
         )
+        self.boundary_head = BoundaryHead(settings.word_width) if settings.boundaries else None
+        self.link_head = LinkHead(feature_width + labels) if settings.links else None
+        self.cue_head = CueHead(feature_width) if settings.cues else None
 
     def _drop(self, tensor: Tensor) -> Tensor:
         return drop(tensor, self.settings.dropout) if self.training else tensor
 
-    def _encode(self, batch: Batch, packing: Packing, start: Tensor | None) -> tuple[Tensor, Tensor]:
-        """The evidence [utterances, labels] and the utterance layer's states."""
-        table = batch.words.table
-        vectors = self._drop(table if self.embedding is None else self.embedding(table))
-        utterances = self._drop(encode_utterances(self.word_gru, vectors, batch.words))
-        if self.speaker_features:
-            speakers = torch.as_tensor(batch.speakers[:, : self.speaker_features], device=table.device)
-            utterances = torch.cat([utterances, speakers], 1)
-        states = self.utterance_gru.scan(
-            self.utterance_gru.project(utterances), None, packing, start
-        )  # eq. 2
-        positions, lengths = torch.as_tensor(batch.places, dtype=states.dtype, device=table.device).unbind()
-        parts = [
-            self._drop(every_state(states, packing)),
-            self.encode_position(positions, lengths, self.settings.position_width),
-        ]  # eq. 7
-        if self.settings.shortcut:
-            parts.append(utterances)
-        return self.output(torch.cat(parts, 1)), states
+    def _read_words(self, batch: Batch) -> tuple[Tensor, np.ndarray | None, Tensor | None]:
+        vectors = batch.words.table if self.embedding is None else self.embedding(batch.words.table)
+        table = self.word_gru.project(self._drop(vectors))
+        if self.boundary_head is None:
+            return encode_utterances(self.word_gru, table, batch.words), None, None
+        return encode_turns(self.word_gru, self.boundary_head, table, batch)
 
-    def blank_memory(self, dialogues: int) -> Memory:
+    def cut(self, batch: Batch) -> np.ndarray | None:
+        """Whether an utterance starts at each word."""
+        return self._read_words(batch)[1]
+
+    def blank_memory(self, dialogues: int = 1) -> Memory:
         zeros = self.output.weight.new_zeros
         label = torch.full((dialogues,), self.decoder.start_label, device=self.output.weight.device)
-        return Memory(
-            zeros(dialogues, self.settings.utterance_width),
-            zeros(dialogues, self.settings.decoder_width),
-            label,
-        )
+        widths = self.settings.utterance_width, self.settings.decoder_width
+        return Memory(zeros(dialogues, widths[0]), zeros(dialogues, widths[1]), label)
 
-    def forward(self, batch: Batch) -> Tensor:
-        """The logits [utterances, labels]."""
-        packing = Packing(batch.lengths)
-        evidence, states = self._encode(batch, packing, None)
-        blank = self.blank_memory(len(batch.lengths))
-        start = blank.decoder if self.bridge is None else self.bridge(final_state(states, packing))  # eq. 4
-        if not torch.is_grad_enabled():
-            return self.decoder.greedy(evidence, start, blank.label, packing)[0]
-        labels = batch.gold if self.settings.previous_label == "gold" else None
-        if labels is None or (labels < 0).any():
+    def forward(self, batch: Batch) -> Output:
+        utterances, starts, boundaries = self._read_words(batch)
+        utterances, device, memory = self._drop(utterances), utterances.device, batch.memory
+        pieces, lengths, speaker_features = _after_cutting(batch, starts, len(utterances))
+        if self.speaker_features:
+            known = torch.as_tensor(speaker_features[:, : self.speaker_features], device=device)
+            utterances = torch.cat([utterances, known], 1)
+        packing = Packing(lengths)
+        table = self.utterance_gru.project(utterances)
+        states = self.utterance_gru.scan(table, None, packing, memory.encoder[None] if memory else None)  # eq. 2
+        numbers = ranges(lengths, lengths)
+        parts = [self._drop(every_state(states, packing))]
+        if self.settings.position != "none":
+            totals = np.where(batch.totals, batch.totals, lengths)
+            places = np.array([numbers + batch.before.repeat(lengths) + 1, totals.repeat(lengths)], np.float32)
+            positions, totals = torch.as_tensor(places, device=device).unbind()
+            parts.append(self.encode_position(positions, totals, self.settings.position_width))
+        features = torch.cat([*parts, utterances] if self.settings.shortcut else parts, 1)  # eq. 7
+        labels, decoder_states = self._label(batch, self.output(features), states, packing, lengths)
+        links = keys = None
+        if self.link_head is not None:
+            earlier = len(batch.speakers) - len(batch.uncut)
+            speakers = np.concatenate([batch.speakers[:earlier], batch.speakers[earlier + pieces]])
+            inputs = torch.cat([features, labels.detach().softmax(1)], 1)
+            links, keys = self.link_head(inputs, speakers, numbers + earlier, memory.keys if memory else None)
+        if memory:
+            last_keys = None if keys is None else keys[-LINK_REACH:].contiguous()
+            memory = Memory(states[:, -1], decoder_states[:, -1], labels[-1:].argmax(1), last_keys)
+        return Output(starts, pieces, lengths, labels, boundaries, links, features, memory)
+
+    def _label(
+        self, batch: Batch, evidence: Tensor, states: Tensor, packing: Packing, lengths: np.ndarray
+    ) -> tuple[Tensor, Tensor]:
+        """The logits and, in tagging, the decoder's states."""
+        memory = batch.memory or self.blank_memory(len(lengths))
+        start = memory.decoder if self.bridge is None else self.bridge(final_state(states, packing))  # eq. 4
+        if batch.targets is None:
+            return self.decoder.greedy(evidence, start, memory.label, packing)
+        targets = batch.targets.labels
+        labels, given = targets.argmax(1), targets.any(1) & (self.settings.previous_label == "gold")
+        if not given.all():
             with torch.no_grad():
-                own = self.decoder.greedy(evidence, start, blank.label, packing)[0].argmax(1).cpu().numpy()
-            labels = own if labels is None else np.where(labels < 0, own, labels)
+                own = self.decoder.greedy(evidence, start, memory.label, packing)[0].argmax(1).cpu().numpy()
+            labels = np.where(given, labels, own)
         previous = np.roll(labels, 1)
-        previous[batch.lengths.cumsum() - batch.lengths] = self.decoder.start_label  # eq. 3
-        return self.decoder(evidence, start, previous, packing, self.settings.dropout)
+        previous[lengths.cumsum() - lengths] = self.decoder.start_label  # eq. 3
+        return self.decoder(evidence, start, previous, packing, self.settings.dropout), start
 
-    def resume(self, batch: Batch, memory: Memory) -> tuple[Tensor, Memory]:
-        """A forward-only network's logits for what was said next, and its memory after that."""
-        packing = Packing(batch.lengths)
-        evidence, states = self._encode(batch, packing, memory.encoder[None])
-        logits, decoder_states = self.decoder.greedy(evidence, memory.decoder, memory.label, packing)
-        label = logits[batch.lengths.cumsum() - 1].argmax(1)
-        return logits, Memory(final_state(states, packing), final_state(decoder_states, packing), label)
+    def loss(self, batch: Batch) -> Tensor:
+        output, targets = self(batch), batch.targets
+        assert targets
+        loss = self.decoder.loss(output.labels, targets.labels)
+        if self.boundary_head is not None:
+            loss = loss + _BOUNDARY_WEIGHT * self.boundary_head.loss(output.boundaries, *batch.turns()[1:])
+        if self.link_head is not None:
+            loss = loss + _LINK_WEIGHT * self.link_head.loss(output.links, targets.links)
+        if self.cue_head is not None:
+            loss = loss + _CUE_WEIGHT * self.cue_head.loss(self.cue_head(output.features), targets.cues)
+        return loss
+
+
+def _after_cutting(batch: Batch, starts: np.ndarray | None, count: int) -> tuple[np.ndarray, ...]:
+    """Each utterance's piece, the dialogues' lengths in utterances, and the utterances' speaker features."""
+    pieces = np.arange(len(batch.uncut))
+    if starts is None or count == len(pieces):
+        return pieces, batch.lengths, batch.speaker_features
+    pieces = pieces.repeat(batch.words.lengths[batch.words.texts])[starts]
+    lengths = np.diff(pieces.searchsorted(batch.lengths.cumsum()), prepend=0)
+    features = batch.speaker_features[pieces]
+    inside = ((pieces[1:] == pieces[:-1]) & features[1:].any(1)).nonzero()[0]
+    features[inside + 1, :PAST_SPEAKER_FEATURES] = 0, 1, 0
+    features[inside, PAST_SPEAKER_FEATURES:] = 0, 1
+    return pieces, lengths, features

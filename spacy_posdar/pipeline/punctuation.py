@@ -1,8 +1,9 @@
-"""What English punctuation settles about where utterances start. Transcribed corpora teach too little of it."""
+"""What English punctuation settles about where utterances start. It serves only the segmenters
+that were trained on transcribed corpora, which teach too little of it.
+"""
 
 import re
 
-import numpy as np
 from spacy.lang.en.stop_words import STOP_WORDS
 
 _MARK = re.compile(r"""[.?!]["”’')]* +(?=["“‘'(]?(\w+))""")
@@ -21,16 +22,16 @@ _NO_SURNAMES = STOP_WORDS | {"yeah", "yes", "okay", "oh", "right", "thanks", "th
 
 def _inside_a_name(before: list[str], following: str) -> bool:
     """As in "John F. Kennedy" and "J. K. Rowling", but not "Ask Mary B. Then go"."""
-    if len(before) < 2 or len(before[-1]) > 1 or not before[-1].isupper() or before[-1] == "I":
+    if not before or len(before[-1]) > 1 or not before[-1].isupper() or before[-1] == "I":
         return False
-    after_a_name = before[-2][0].isupper() and before[-2][-1] not in ":,"
+    after_a_name = len(before) > 1 and before[-2][0].isupper() and before[-2][-1] not in ":,"
     next_initial = len(following) == 1 and following not in "AI"
     return next_initial or (after_a_name and following.lower() not in _NO_SURNAMES)
 
 
-def follow_punctuation(text: str, cuts: np.ndarray) -> np.ndarray:
+def follow_punctuation(text: str, cuts: list[int]) -> list[int]:
     """These character offsets, plus the clear starts of sentences, and less those after an abbreviation."""
-    starts = set(cuts.tolist())
+    starts = set(cuts)
     for mark in _MARK.finditer(text):
         before = text[max(mark.start() - _LOOK_BACK, 0) : mark.start()].split()
         word = before[-1].lstrip('("“') if before and mark[0][0] == "." else ""
@@ -41,4 +42,4 @@ def follow_punctuation(text: str, cuts: np.ndarray) -> np.ndarray:
             starts.discard(mark.end())
         elif capital and not ambiguous and not word.endswith(".") and not word.isdigit():
             starts.add(mark.end())
-    return np.fromiter(starts, np.int64)
+    return sorted(starts)

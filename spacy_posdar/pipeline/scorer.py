@@ -1,83 +1,51 @@
-"""Scores for labels and for segmentation."""
+"""The components' scorers."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import registry
 
-from ..dialogue import labelled_utterances, visible_offsets
+from ..doc.gold import labelled_utterances, visible_offsets
+from ..doc.groups import ACTS_KEY
+from ..scoring import Match, label_scores, match_acts, score_matches
+from .gold import gold_key
 
 
-def label_scores(pairs: Iterable[tuple[str, str | None]]) -> dict[str, Any]:
-    """Figures for `(gold, predicted)` labels. Macro F1 is over the labels that occur in gold."""
-    confusion = Counter(pairs)
-    gold: Counter[str] = Counter()
-    predicted: Counter[str | None] = Counter()
-    for (right, given), count in confusion.items():
-        gold[right] += count
-        predicted[given] += count
-    total = gold.total()
-    if not total:
-        return dict.fromkeys(["accuracy", "macro_f1", "kappa", "per_label"])
-    per_label = {
-        label: {
-            "p": confusion[label, label] / (predicted[label] or 1),
-            "r": confusion[label, label] / support,
-            "f": 2 * confusion[label, label] / (support + predicted[label]),
-            "support": support,
-        }
-        for label, support in gold.most_common()
-    }
-    accuracy = sum(confusion[label, label] for label in gold) / total
-    chance = sum(support * predicted[label] for label, support in gold.items()) / total**2
-    return {
-        "accuracy": accuracy,
-        "macro_f1": sum(scores["f"] for scores in per_label.values()) / len(per_label),
-        "kappa": (accuracy - chance) / (1 - chance) if chance < 1 else None,
-        "per_label": per_label,
-    }
-
-
-def _labels_by_place(doc: Doc) -> dict[tuple[int, int], str | None]:
-    utterances, labels = labelled_utterances(doc)
-    places = visible_offsets(doc)
-    return dict(
-        zip(zip(places[utterances.start_chars].tolist(), places[utterances.end_chars].tolist()), labels)
-    )
-
-
-def label_pairs(examples: Iterable[Example]) -> Iterator[tuple[str, str | None]]:
-    """Each labelled gold utterance's label and prediction, which is None if its boundaries were missed."""
+def matches_in(examples: Iterable[Example], key: str = ACTS_KEY) -> Iterator[Match]:
     for example in examples:
-        predicted = _labels_by_place(example.predicted)
-        for place, label in _labels_by_place(example.reference).items():
-            if label:
-                yield label, predicted.get(place)
+        gold = labelled_utterances(example.reference, gold_key(example.reference, key))
+        predicted = labelled_utterances(example.predicted, key)
+        places = visible_offsets(example.reference)[gold.chars], visible_offsets(example.predicted)[predicted.chars]
+        yield from match_acts(gold.utterances, predicted.utterances, places)
 
 
-def score_acts(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
-    scores = label_scores(label_pairs(examples))
-    return {
-        "dialogue_act_acc": scores["accuracy"],
-        "dialogue_act_macro_f": scores["macro_f1"],
-        "dialogue_act_kappa": scores["kappa"],
-        "dialogue_act_per_type": scores["per_label"],
+def score_acts(examples: Iterable[Example], *, spans_key: str = ACTS_KEY, **_: Any) -> dict[str, Any]:
+    """An act whose boundaries were missed is wrong, except in `covered_acc` and the links."""
+    matches = list(matches_in(examples, spans_key))
+    covered = score_matches(matches)
+    exact = label_scores(
+        (gold.label, predicted.label if predicted and exact else None)
+        for gold, predicted, exact, _ in matches
+        if gold.label
+    )
+    scores = {
+        "acc": exact["accuracy"],
+        "macro_f": exact["macro_f1"],
+        "kappa": exact["kappa"],
+        "per_type": exact["per_label"],
+        "covered_acc": covered["accuracy"],
+        "dser": covered["dser"],
+        "link_f": covered["links"] and covered["links"]["f"],
     }
+    prefix = "dialogue_act" if spans_key == ACTS_KEY else spans_key
+    return {f"{prefix}_{name}": score for name, score in scores.items()}
 
 
 def score_segmentation(examples: Iterable[Example], **_: Any) -> dict[str, Any]:
     """DSER is the share of gold utterances that were not found exactly; `utterance_recall` is the rest."""
-    found = total = 0
-    for example in examples:
-        gold = _labels_by_place(example.reference).keys()
-        found += len(gold & _labels_by_place(example.predicted).keys())
-        total += len(gold)
-    if not total:
-        return dict.fromkeys(["utterance_recall", "dser"])
-    return {"utterance_recall": found / total, "dser": 1 - found / total}
+    dser = score_matches(list(matches_in(examples)))["dser"]
+    return {"utterance_recall": None if dser is None else 1 - dser, "dser": dser}
 
 
 @registry.scorers("spacy_posdar.dialogue_act_scorer.v1")

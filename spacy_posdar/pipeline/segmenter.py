@@ -1,28 +1,22 @@
 """The `utterance_segmenter` component, which finds the utterances inside a turn."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import groupby
 
-import numpy as np
 from spacy.language import Language
 from spacy.pipeline import Sentencizer
 from spacy.tokens import Doc
 from spacy.training import Example
-from spacy.vocab import Vocab
 from thinc.api import Model
 
-from ..dialogue import Turns, Utterances
-from ..models.boundaries import build_boundaries_v1
-from ..models.lexicon import WORD
-from ..models.talk import Talk
-from .gold import Augmenter
-from .punctuation import follow_punctuation
-from .scorer import score_segmentation
-from .stored import StoredPipe, cross_entropy
+from ..catalogue import DEFAULT
+from ..doc.turns import Located, Turns, tokenize
+from ..models.architectures import build_boundaries_v1
+from ..models.excerpt import Excerpt
+from . import scorer as _scorers  # noqa: F401 (registers the default scorer)
+from .base import NetworkPipe
 
-# A long turn is read in overlapping stretches side by side, rather than word after word.
-_STRETCH, _MARGIN = 192, 24
-_ACT_LOSS_WEIGHT = 0.1
+# For each of some texts, the offsets inside it at which another utterance starts.
+Cutter = Callable[[Sequence[str]], list[list[int]]]
 
 
 @Language.factory(
@@ -30,111 +24,58 @@ _ACT_LOSS_WEIGHT = 0.1
     assigns=["token.is_sent_start"],
     default_config={
         "model": {"@architectures": "spacy_posdar.Boundaries.v1"},
-        "pretrained": "conversation",
+        "pretrained": DEFAULT,
         "augmenter": None,
         "scorer": {"@scorers": "spacy_posdar.segmentation_scorer.v1"},
     },
     default_score_weights={"utterance_recall": 1.0, "dser": 0.0},
 )
 def make_segmenter(
-    nlp: Language,
-    name: str,
-    model: Model,
-    pretrained: str,
-    augmenter: Callable | None,
-    scorer: Callable | None,
+    nlp: Language, name: str, model: Model, pretrained: str, augmenter: Callable | None, scorer: Callable | None
 ) -> "UtteranceSegmenter":
-    return UtteranceSegmenter(
-        nlp.vocab, model, name, pretrained=pretrained, augmenter=augmenter, scorer=scorer
-    )
+    return UtteranceSegmenter(nlp, model, name, pretrained=pretrained, augmenter=augmenter, scorer=scorer)
 
 
-class UtteranceSegmenter(StoredPipe):
+class UtteranceSegmenter(NetworkPipe):
     """Sets sentence boundaries on a Doc that has none. It reads each turn alone, so it never crosses speakers."""
 
-    kind = "segmenter"
+    part, default_model = "segmenter", build_boundaries_v1
 
-    def __init__(
-        self,
-        vocab: Vocab,
-        model: Model,
-        name: str = "utterance_segmenter",
-        *,
-        pretrained: str = "conversation",
-        augmenter: Augmenter | None = None,
-        scorer: Callable | None = score_segmentation,
-    ) -> None:
-        super().__init__(vocab, model, name, pretrained=pretrained, augmenter=augmenter, scorer=scorer)
-
-    def cut(self, dialogues: Sequence[Turns]) -> list[Utterances]:
-        stretches: list[str] = []
-        offsets: list[int] = []  # for each word that is read: its offset, or -1 where it is only context
-        ends = []
-        for turns in dialogues:
-            for start, end in () if turns.has_sentences else zip(turns.starts, turns.ends):
-                words = [word.start() for word in WORD.finditer(turns.text, start, end)]
-                for first in range(1, len(words), _STRETCH):
-                    low, high = max(first - _MARGIN, 0), min(first + _STRETCH + _MARGIN, len(words))
-                    stretches.append(turns.text[words[low] : words[high] if high < len(words) else end])
-                    own = words[first : first + _STRETCH]
-                    offsets += [-1] * (first - low) + own + [-1] * (high - first - len(own))
-            ends.append(len(offsets))
-        cuts = np.array(offsets, np.int64)
-        if stretches:
-            self.require_weights()
-            cuts[self.model.ops.to_numpy(self.model.predict(stretches))[:, 0] <= 0] = -1
-        found = []
-        for turns, start, end in zip(dialogues, [0, *ends], ends):
-            starts = cuts[start:end][cuts[start:end] >= 0]
-            if end > start and self.cfg.get("follows_punctuation"):
-                starts = follow_punctuation(turns.text, starts)
-            found.append(turns.cut(starts))
-        return found
-
-    def predict(self, docs: Iterable[Doc]) -> list[tuple[Turns, Utterances]]:
+    def predict(self, docs: Iterable[Doc]) -> list[tuple[Turns, Located]]:
+        """Each Doc's turns and utterances."""
         dialogues = [Turns(doc) for doc in docs]
-        return list(zip(dialogues, self.cut(dialogues)))
+        return list(zip(dialogues, cut_turns(dialogues, self.find_cuts)))
 
-    def set_annotations(self, docs: Iterable[Doc], predictions: Iterable[tuple[Turns, Utterances]]) -> None:
-        for doc, (turns, utterances) in zip(docs, predictions):
-            turns.set_sentences(doc, utterances)
+    def set_annotations(self, docs: Iterable[Doc], predictions: Iterable[tuple[Turns, Located]]) -> None:
+        """Make each utterance a sentence."""
+        for turns, located in predictions:
+            turns.mark_utterances(located.chars)
 
-    def _start(self, examples: list[Example], talks: list[Talk], labels: list[str]) -> None:
-        texts = [text for talk in talks for text in talk.texts]
-        self.model.initialize(X=texts, Y=self.model.ops.alloc2f(1, 1 + len(labels)))
+    def _outputs(self, labels: list[str], examples: int) -> int:
+        return 1 + len(labels)
 
-    def _learn(self, talks: list[Talk]) -> float:
-        turns = []
-        for talk in talks:
-            for _, turn in groupby(zip(talk.speakers, talk.texts), key=lambda said: said[0]):
-                turns.append([text for _, text in turn])
-        # A line break between utterances keeps a word of one from joining a word of the other.
-        logits, backprop = self.model.begin_update(["\n".join(turn) for turn in turns])
-        logits = self.model.ops.to_numpy(logits)
-        lengths = np.array([len(WORD.findall(text)) for turn in turns for text in turn])
-        starts = np.zeros(len(logits), np.float32)
-        starts[lengths.cumsum() - lengths] = 1
-        pairs = np.stack([logits[:, 0], np.zeros_like(starts)], 1)
-        loss, d_pairs = cross_entropy(pairs, np.stack([starts, 1 - starts], 1))
-        d_logits = np.zeros_like(logits)
-        d_logits[:, 0] = d_pairs[:, 0]
-        if self.cfg["labels"]:
-            acts = np.concatenate([talk.targets for talk in talks]).repeat(lengths, 0)
-            d_logits[:, 1:] = _ACT_LOSS_WEIGHT * cross_entropy(logits[:, 1:], acts)[1]
-        backprop(self.model.ops.asarray(d_logits))
-        return loss
+    def _excerpts(self, examples: list[Example], labels: list[str]) -> list[Excerpt]:
+        excerpts = super()._excerpts(examples, labels)
+        # Whatever the Docs' lines, it learns on all that one speaker says in a row.
+        for excerpt in excerpts:
+            for utterance in excerpt.utterances:
+                utterance.turn = utterance.offset = None
+        return excerpts
 
 
-def bundled_segmenter(vocab: Vocab, pretrained: str) -> UtteranceSegmenter:
-    # A segmenter reads one turn at a time, so the live model needs none of its own.
-    name = "conversation" if pretrained == "live" else pretrained
-    return UtteranceSegmenter(vocab, build_boundaries_v1(), pretrained=name)
-
-
-def cut_at_punctuation(dialogues: Sequence[Turns]) -> list[Utterances]:
-    """spaCy's sentencizer inside turns, for the languages that no bundled segmenter knows."""
-    sentencizer, found = Sentencizer(), []
-    for turns in dialogues:
-        flags = [] if turns.has_sentences else sentencizer.predict([turns.doc])[0]
-        found.append(turns.cut([token.idx for token, starts in zip(turns.doc, flags) if starts]))
+def cut_turns(dialogues: Sequence[Turns], cutter: Cutter) -> list[Located]:
+    """The utterances of each: its sentences or, if it has none, what the cutter finds."""
+    found = [turns.cut() for turns in dialogues]
+    uncut = [number for number, turns in enumerate(dialogues) if not turns.has_sentences]
+    cuts = iter(cutter([turn.text for number in uncut for turn in found[number].utterances]))
+    for number in uncut:
+        starts = found[number].chars[0].tolist()
+        found[number] = dialogues[number].cut([start + offset for start in starts for offset in next(cuts)])
     return found
+
+
+def cut_at_punctuation(nlp: Language, texts: Sequence[str]) -> list[list[int]]:
+    """spaCy's sentencizer, for the languages that no ready segmenter knows."""
+    docs = [tokenize(nlp, text) for text in texts]
+    flags = Sentencizer().predict(docs) if docs else []
+    return [[token.idx for token, starts in zip(doc, own) if starts and token.i] for doc, own in zip(docs, flags)]

@@ -1,5 +1,7 @@
 """Resuming `spacy train`: the optimizer restores the weights, and the batcher skips what is done."""
 
+import hashlib
+import json
 from collections.abc import Callable, Iterable, Iterator
 from itertools import count
 from pathlib import Path
@@ -12,14 +14,20 @@ from spacy.training import Example
 from spacy.util import minibatch, registry
 from thinc.api import Model
 
-_VERSION = "1"
+_VERSION = "2"
+
+
+def _run_digest(model: Model) -> str:
+    """Of the network's description, its labels and its corpus: shapes alone fit many runs."""
+    run = [model.attrs["description"], model.attrs["cfg"]["labels"], model.attrs.get("corpus")]
+    return hashlib.sha256(json.dumps(run, sort_keys=True).encode()).hexdigest()
 
 
 def _weights(optimizer: torch.optim.Optimizer) -> list[torch.Tensor]:
     return [weight for group in optimizer.param_groups for weight in group["params"]]
 
 
-def save(path: Path, optimizer: torch.optim.Optimizer, steps: int) -> None:
+def save(path: Path, model: Model, optimizer: torch.optim.Optimizer, steps: int) -> None:
     tensors: dict[str, torch.Tensor] = {}
     for number, weight in enumerate(_weights(optimizer)):
         if weight in optimizer.state:
@@ -27,7 +35,7 @@ def save(path: Path, optimizer: torch.optim.Optimizer, steps: int) -> None:
             tensors |= {f"{number}.{name}": tensor for name, tensor in state.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(path.name + ".partial")
-    safetensors.torch.save_file(tensors, partial, {"version": _VERSION, "steps": str(steps)})
+    safetensors.torch.save_file(tensors, partial, {"version": _VERSION, "steps": str(steps), "run": _run_digest(model)})
     partial.replace(path)
 
 
@@ -36,11 +44,11 @@ def restore(path: Path, model: Model, optimizer: torch.optim.Optimizer) -> None:
         raise ValueError("A checkpoint holds torch weights only, but this model has Thinc weights too")
     if not path.exists():
         return
+    if _metadata(path).get("run") != _run_digest(model):
+        raise ValueError(f"{path}: this checkpoint is of another model or corpus. Delete it to start afresh.")
     weights = _weights(optimizer)
     for key, tensor in safetensors.torch.load_file(path).items():
         number, name = key.split(".")
-        if int(number) >= len(weights) or (name == "weight" and tensor.shape != weights[int(number)].shape):
-            raise ValueError(f"{path}: this checkpoint is of another model. Delete it to start afresh.")
         weight = weights[int(number)]
         if name == "weight":
             weight.data.copy_(tensor)
@@ -48,17 +56,15 @@ def restore(path: Path, model: Model, optimizer: torch.optim.Optimizer) -> None:
             optimizer.state[weight][name] = tensor.to(weight.device, copy=True)
 
 
-def steps_done(path: Path) -> int:
-    if not path.exists():
-        return 0
+def _metadata(path: Path) -> dict[str, str]:
     with safetensors.safe_open(path, "pt") as file:
-        return int(file.metadata()["steps"])
+        return file.metadata()
 
 
 @registry.batchers("spacy_posdar.resumable.v1")
 def build_resumable_batcher_v1(*, size: int, checkpoint: str | None = None) -> Callable:
     """Batches of `size` Docs. Steps that the checkpoint holds get an empty Doc, so every schedule holds."""
-    done = steps_done(Path(checkpoint)) if checkpoint else 0
+    done = int(_metadata(Path(checkpoint))["steps"]) if checkpoint and Path(checkpoint).exists() else 0
     steps = count()
 
     def batches(examples: Iterable) -> Iterator[list]:

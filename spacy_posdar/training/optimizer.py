@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from thinc.api import Model, Optimizer, PyTorchShim, registry
 
-from ..models.transformer import layer_of
+from ..nn.adapter import layer_of
 from . import checkpoints
 
 
@@ -50,7 +50,7 @@ class Adam(Optimizer):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._optimizers: dict[int, torch.optim.Adam] = {}
+        self._optimizers: dict[int, torch.optim.Optimizer] = {}
         self._steps = 0
 
     def step_schedules(self) -> None:
@@ -68,18 +68,17 @@ class Adam(Optimizer):
             for layer, weights in layers
         ]
 
-    def _start(self, model: Model) -> torch.optim.Adam:
+    def _start(self, model: Model) -> torch.optim.Optimizer:
         own, *others = (
             shim._model for node in model.walk() for shim in node.shims if isinstance(shim, PyTorchShim)
         )
-        groups = [{"params": list(own.parameters()), "scale": 1.0}]
+        groups = [{"params": [weight for weight in own.parameters() if weight.requires_grad], "scale": 1.0}]
         groups += [group for module in others for group in self._transformer_groups(module)]
-        optimizer = torch.optim.Adam(
+        optimizer = (torch.optim.AdamW if self.L2_is_weight_decay else torch.optim.Adam)(
             groups,
             betas=(self.b1, self.b2),
             eps=self.eps,
             weight_decay=self.L2,
-            decoupled_weight_decay=self.L2_is_weight_decay,
             fused=True,
         )
         if self.checkpoint:
@@ -87,6 +86,8 @@ class Adam(Optimizer):
         return optimizer
 
     def update_torch(self, model: Model, rate_scale: float) -> None:
+        if not model.shims:
+            return
         key = model.shims[0].id
         if key not in self._optimizers:
             self._optimizers[key] = self._start(model)
@@ -104,4 +105,4 @@ class Adam(Optimizer):
         optimizer.step()
         optimizer.zero_grad()
         if self.checkpoint and (self._steps + 1) % self.checkpoint_every == 0:
-            checkpoints.save(self.checkpoint, optimizer, self._steps + 1)
+            checkpoints.save(self.checkpoint, model, optimizer, self._steps + 1)

@@ -6,7 +6,7 @@ from typing import Any
 from spacy.language import Language
 from spacy.util import registry
 
-from ..pipeline.stored import StoredPipe
+from ..pipeline.base import NetworkPipe
 
 
 @registry.callbacks("spacy_posdar.plateau.v1")
@@ -22,7 +22,7 @@ def build_plateau_v1(*, patience: int = 20, factor: float = 0.5, score: str = "d
         elif info["epoch"] - since_epoch >= patience:
             since_epoch = info["epoch"]
             for _, pipe in nlp.pipeline:
-                if isinstance(pipe, StoredPipe):
+                if isinstance(pipe, NetworkPipe):
                     pipe.rate_scale *= factor
 
     return before_update

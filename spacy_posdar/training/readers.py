@@ -10,8 +10,10 @@ from spacy.training import Example
 from spacy.training.corpus import walk_corpus
 from spacy.util import registry
 
-from ..acts import ACTS_KEY
-from ..dialogue import labelled_utterances, make_gold_doc
+from ..doc.acts import has_links
+from ..doc.gold import attrs_of, labelled_utterances, make_gold_doc
+from ..doc.turns import text_of, tokenize
+from ..models.excerpt import Excerpt
 
 
 def read_docs(nlp: Language, paths: str | Path) -> Iterator[Doc]:
@@ -24,46 +26,42 @@ def read_docs(nlp: Language, paths: str | Path) -> Iterator[Doc]:
             yield from DocBin().from_disk(file).get_docs(nlp.vocab)
 
 
-def said_in(doc: Doc) -> list[tuple[str | None, str, str | None]]:
-    """A gold Doc as the triples that `make_gold_doc` takes."""
-    utterances, labels = labelled_utterances(doc)
-    return list(zip(utterances.speakers, utterances.texts, labels))
-
-
 @registry.readers("spacy_posdar.Windows.v1")
 def build_windows_v1(
     *, path: Path | None, tokens: int = 0, whole_turns: bool = False, limit: int = 0
 ) -> Callable[[Language], Iterator[Example]]:
     """Windows of at most `tokens` tokens (0 for whole dialogues), which keep their place in the dialogue."""
-    if path is None:
-        raise ValueError("A corpus has no path. Give it with --paths.train and --paths.dev.")
     references: list[Doc] = []
 
     def read(nlp: Language) -> Iterator[Example]:
+        if path is None:
+            raise ValueError("A corpus has no path. Give it with --paths.train and --paths.dev.")
         if not references:
             for _, doc in zip(range(limit or 2**63 - 1), read_docs(nlp, path)):
                 references.extend(_windows(nlp, doc, tokens, whole_turns))
         for reference in references:
-            yield Example(nlp.make_doc(reference.text), reference)
+            yield Example(tokenize(nlp, text_of(reference)), reference)
 
     return read
 
 
 def _windows(nlp: Language, doc: Doc, tokens: int, whole_turns: bool) -> Iterator[Doc]:
-    utterances, labels = labelled_utterances(doc)
-    said = list(zip(utterances.speakers, utterances.texts, labels))
-    attrs = doc.spans[ACTS_KEY].attrs if ACTS_KEY in doc.spans else {}
+    attrs = attrs_of(doc)
+    if not whole_turns and len(doc) <= (tokens or len(doc)):
+        yield doc
+        return
+    located = labelled_utterances(doc)
+    whole = Excerpt(located.utterances, targets=attrs.get("targets"))
+    before, total = attrs.get("window", (0, len(whole.utterances)))
     edges, size = [0], 0
     # An utterance costs its tokens and one mark.
-    for number, cost in enumerate((utterances.ends - utterances.starts + 1).tolist()):
+    for number, cost in enumerate((located.tokens[1] - located.tokens[0] + 1).tolist()):
         if size and 0 < tokens < size + cost:
             edges.append(number)
             size = 0
         size += cost
-    for start, end in pairwise([*edges, len(said)] if said else []):
-        window = make_gold_doc(nlp, said[start:end], id=attrs.get("id"), whole_turns=whole_turns)
-        own = window.spans[ACTS_KEY].attrs
-        own["window"] = (start, len(said))
-        if "targets" in attrs:
-            own.update(targets=attrs["targets"][start:end], target_labels=attrs["target_labels"])
-        yield window
+    for start, end in pairwise([*edges, len(whole.utterances)] if whole.utterances else []):
+        part = whole.part(start, end)
+        taught = {"targets": part.targets, "target_labels": attrs["target_labels"]} if "targets" in attrs else {}
+        options = {"id": attrs.get("id"), "whole_turns": whole_turns, "linked": has_links(doc)}
+        yield make_gold_doc(nlp, part.utterances, window=(before + start, total), **options, **taught)

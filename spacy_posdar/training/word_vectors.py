@@ -10,8 +10,9 @@ from thinc.api import Model
 from torch import Tensor, nn
 
 from ..models import wrapper
+from ..models.bases import require_transformers
 from ..nn.encoder import Embedding
-from ..pipeline.stored import StoredPipe
+from ..pipeline.base import NetworkPipe
 
 # Under Adam, a weight that counts for less also learns more slowly.
 _OWN_SHARE, _PROJECTION_SHARE = 0.2, 0.3
@@ -24,7 +25,7 @@ def build_word_vectors_v1(*, transformer: str | None, tied: bool = False) -> Cal
     def after_init(nlp: Language) -> Language:
         if transformer:
             for _, pipe in nlp.pipeline:
-                if isinstance(pipe, StoredPipe):
+                if isinstance(pipe, NetworkPipe):
                     _set_word_vectors(pipe.model, transformer, tied)
         return nlp
 
@@ -54,18 +55,21 @@ class TiedEmbedding(Embedding):
 
 @torch.no_grad()
 def _set_word_vectors(model: Model, transformer: str, tied: bool) -> None:
+    require_transformers()
     from transformers import AutoModel, AutoTokenizer
 
-    words = [f" {word}" for word in model.attrs["lexicon"].words]
+    words = [f" {word}" for word in model.attrs["encoder"].words]
     pieces = AutoTokenizer.from_pretrained(transformer)(words, add_special_tokens=False)["input_ids"]
     network = wrapper.network(model)
     own = network.embedding.weight
-    table = AutoModel.from_pretrained(transformer).get_input_embeddings().weight.to(own.device)
+    table = AutoModel.from_pretrained(transformer).get_input_embeddings().weight
     vectors = torch.stack([table[word or [0]].mean(0) for word in pieces])
     vectors -= vectors.mean(0)
     projection = torch.linalg.eigh(vectors.T @ vectors).eigenvectors[:, -own.shape[1] :].contiguous()
     vectors *= 0.3 / (vectors @ projection).std()
     # Rows: the unknown word, the words, the hashed features.
+    # Only now on the device: not every one has `eigh`.
+    vectors, projection = vectors.to(own.device), projection.to(own.device)
     own[1 : len(words) + 1] = 0 if tied else vectors @ projection
     if tied:
         padded = nn.functional.pad(vectors, (0, 0, 1, len(own) - len(words) - 1))
