@@ -5,9 +5,9 @@ from pathlib import Path
 import safetensors.torch
 import spacy
 import typer
+from spacy_posdar.pipeline.stored import BUNDLED, StoredPipe
 
 from spacy_posdar.pipeline.segmenter import UtteranceSegmenter
-from spacy_posdar.pipeline.stored import BUNDLED, StoredPipe
 from spacy_posdar.training.calibrate import calibrate, calibrate_segmenter
 from spacy_posdar.training.readers import build_windows_v1, read_docs
 

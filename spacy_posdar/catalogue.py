@@ -58,7 +58,10 @@ class ModelInfo:
 def models() -> dict[str, ModelInfo]:
     """Every ready model by its name, the default first."""
     found = {}
-    for package in [f"{__package__}.pretrained", *(point.module for point in entry_points(group=ENTRY_POINTS))]:
+    for package in [
+        f"{__package__}.pretrained",
+        *(point.module for point in entry_points(group=ENTRY_POINTS)),
+    ]:
         for file in sorted(Path(str(files(package))).glob("*/meta.json")):
             meta = json.loads(file.read_bytes())
             if meta.pop("version") <= FORMAT_VERSION:

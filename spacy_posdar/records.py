@@ -89,6 +89,8 @@ class Dialogue:
     table: Table | None = None
     # The input's fields that belong to the whole dialogue, such as an agent's id.
     fields: dict[str, Any] = field(default_factory=dict)
+    # Whether its acts' links are known, so that a question which none points at went unanswered.
+    linked: bool = False
 
     @property
     def turns(self) -> list[Utterance]:

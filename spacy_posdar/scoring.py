@@ -33,7 +33,10 @@ def match_acts(
         if number is None:
             matches.append(Match(act, None, False, False))
             continue
-        link, exact = predicted[number].responds_to, (start, end) == (their_starts[number], their_ends[number])
+        link, exact = (
+            predicted[number].responds_to,
+            (start, end) == (their_starts[number], their_ends[number]),
+        )
         link_right = link is not None and act.responds_to is not None and link == covering[act.responds_to]
         matches.append(Match(act, predicted[number], bool(exact), link_right))
     return matches

@@ -9,9 +9,10 @@ from typing import NamedTuple
 import spacy
 from spacy.tokens import Doc
 
+from spacy_posdar.doc.gold import dialogue_of
 from spacy_posdar.errors import InputError
 from spacy_posdar.reports.comparison import Labels
-from spacy_posdar.training.readers import read_docs, said_in
+from spacy_posdar.training.readers import read_docs
 
 
 class Corpus(NamedTuple):
@@ -42,7 +43,9 @@ def read_corpus(folder: Path, splits: Iterable[str] = ("train", "dev", "test")) 
             docs[split] = [doc for doc in read_docs(nlp, path) if len(doc)]
         except ValueError as error:
             raise InputError(f"{path}: cannot be read as a .spacy file") from error
-        said[split] = [said_in(doc) for doc in docs[split]]
+        said[split] = [
+            [(act.speaker, act.text, act.label) for act in dialogue_of(doc).utterances] for doc in docs[split]
+        ]
         if not any(label for dialogue in said[split] for *_, label in dialogue):
             raise InputError(f"{path}: no utterance has a label")
     gold: dict[str, Labels] = {

@@ -7,9 +7,9 @@ from statistics import mean
 
 from spacy.util import dot_to_object, load_config_from_str
 
-from spacy_posdar.pipeline.scorer import label_scores
 from spacy_posdar.reports.comparison import Comparison
 from spacy_posdar.reports.escape import printable
+from spacy_posdar.scoring import label_scores
 
 from . import paper
 from .models import MODEL, PAPER_SIZES, epochs_of

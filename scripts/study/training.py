@@ -10,10 +10,10 @@ from threading import Event, Lock
 
 import spacy
 
+from spacy_posdar.doc.gold import dialogue_of
 from spacy_posdar.errors import InputError
 from spacy_posdar.pipeline.tagger import tagger_of
 from spacy_posdar.reports.comparison import Labels
-from spacy_posdar.training.calibrate import score_gold_utterances
 
 from .corpus import Corpus
 from .models import cooling_config, study_configs
@@ -83,12 +83,11 @@ def _train(study: Study, corpus: Corpus, model: str, seed: int, gpu_id: int) -> 
 
 
 def _predict(path: Path, corpus: Corpus) -> dict[str, Labels]:
-    nlp = spacy.load(path)
-    labels = tagger_of(nlp).labels
+    tagger = tagger_of(spacy.load(path))
     return {
         split: [
-            [labels[column] for column in scores.argmax(1)]
-            for scores in score_gold_utterances(nlp, corpus.docs[split])
+            [act.label for act in found.utterances]
+            for found in tagger.tag([dialogue_of(doc) for doc in corpus.docs[split]], "lines")
         ]
         for split in ("dev", "test")
     }

@@ -137,14 +137,9 @@ class FileTagger:
             yield from (collect_rows(dialogue, results[place]) for place, dialogue in enumerate(batch))
 
     def _make_doc(self, dialogue: Dialogue) -> "Doc":
-        from spacy_posdar.dialogue import Turns, make_dialogue
+        from spacy_posdar.dialogue import make_dialogue
 
-        doc = make_dialogue(self.nlp, dialogue)
-        if self._segment(dialogue) == "lines" and len(self.nlp.pipe_names) > 1:
-            # A parser or sentencizer would cut the turns up, but respects boundaries that are already set.
-            turns = Turns(doc)
-            turns.set_sentences(doc, turns.cut())
-        return doc
+        return make_dialogue(self.nlp, dialogue)
 
     def _segment(self, dialogue: Dialogue) -> str:
         return self.settings.segment if dialogue.table is None else "lines"

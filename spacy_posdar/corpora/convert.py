@@ -7,7 +7,7 @@ from pathlib import Path
 import spacy
 from spacy.tokens import DocBin
 
-from spacy_posdar.dialogue import make_gold_doc
+from spacy_posdar.doc.gold import make_gold_doc
 from spacy_posdar.files import staged
 from spacy_posdar.records import Dialogue
 
@@ -17,12 +17,8 @@ def save_splits(splits: dict[str, list[Dialogue]], folder: Path) -> None:
     nlp = spacy.blank("en")
     with ExitStack() as drafts:
         for split, dialogues in splits.items():
-            docs = (
-                make_gold_doc(
-                    nlp, [(act.speaker, act.text, act.label) for act in each.utterances], id=each.id
-                )
-                for each in dialogues
-            )
+            linked = any(act.responds_to is not None for each in dialogues for act in each.utterances)
+            docs = (make_gold_doc(nlp, each.utterances, id=each.id, linked=linked) for each in dialogues)
             draft = drafts.enter_context(staged(folder / f"{split}.spacy"))
             DocBin(attrs=["ORTH", "SENT_START"], docs=docs).to_disk(draft)
 

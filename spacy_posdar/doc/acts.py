@@ -57,7 +57,9 @@ def has_links(doc: Doc, key: str = ACTS_KEY) -> bool:
 
 def links_of(doc: Doc, starts: np.ndarray, ends: np.ndarray, key: str = ACTS_KEY) -> list[int | None]:
     """For acts at these characters, in order, the number of the one that each responds to."""
-    pairs = np.array([(span.start_char, span.end_char) for span in get_group(doc, key + LINKS_SUFFIX) or ()], int)
+    pairs = np.array(
+        [(span.start_char, span.end_char) for span in get_group(doc, key + LINKS_SUFFIX) or ()], int
+    )
     first, last = pairs.reshape(-1, 2).T
     numbers = ends.searchsorted(first, side="right")
     numbers[np.append(starts, np.inf)[numbers] >= last] = -1
@@ -114,20 +116,27 @@ def _confidence(span: Span) -> float | None:
 def _linked_acts(act: Span, count: int) -> Iterator[tuple[Span | None, Span | None]]:
     """Responses and their targets, as the acts are now: this many links from the act on, and those between Docs."""
     links = get_group(act.doc, ACTS_KEY + LINKS_SUFFIX) or ()
-    first = bisect_left(range(0, len(links), 2), act.start_char + 1, key=lambda number: links[number].end_char)
+    first = bisect_left(
+        range(0, len(links), 2), act.start_char + 1, key=lambda number: links[number].end_char
+    )
     for number in range(2 * first, min(2 * (first + count), len(links) - 1), 2):
         response, target = links[number], links[number + 1]
         if any(span.start < act.end and act.start < span.end for span in (response, target)):
             yield _act_at(response), _act_at(target)
     for link in _links_between_docs.get(act.doc, ()):
-        one, other = (None if (doc := held()) is None else span_at(get_group(doc, ACTS_KEY), *chars) for held, *chars in link)
+        one, other = (
+            None if (doc := held()) is None else span_at(get_group(doc, ACTS_KEY), *chars)
+            for held, *chars in link
+        )
         yield one, other
 
 
 def _responds_to(span: Span) -> Span | None:
     if (act := _act_at(span)) is None:
         return None
-    return next((target for response, target in _linked_acts(act, 1) if response == act and target != act), None)
+    return next(
+        (target for response, target in _linked_acts(act, 1) if response == act and target != act), None
+    )
 
 
 def _responses(span: Span) -> tuple[Span, ...]:
@@ -141,9 +150,17 @@ def act_records(doc: Doc, key: str = ACTS_KEY) -> list[ActRecord]:
     """A Doc's acts as plain tuples: many times faster than reading each act's extensions."""
     acts, turns = acts_of(doc, key), acts_of(doc, TURNS_KEY)
     names = [*(turn.label_ for turn in turns), ""]
-    numbers = np.searchsorted([turn.end for turn in turns], [act.start for act in acts], side="right").tolist()
+    numbers = np.searchsorted(
+        [turn.end for turn in turns], [act.start for act in acts], side="right"
+    ).tolist()
     return [
-        ActRecord(act.start_char, act.end_char, act.kb_id_ or names[turn] or None, act.label_, _confidence_of(doc.spans[key], act))
+        ActRecord(
+            act.start_char,
+            act.end_char,
+            act.kb_id_ or names[turn] or None,
+            act.label_,
+            _confidence_of(doc.spans[key], act),
+        )
         for act, turn in zip(acts, numbers)
     ]
 

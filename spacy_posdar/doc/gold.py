@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 
 from ..records import Dialogue, Utterance, join_acts
-from .acts import acts_of, has_links, links_of, set_acts
+from .acts import act_records, acts_of, has_links, links_of, set_acts
 from .groups import ACTS_KEY, TURNS_KEY, get_group, set_group, spans_at, token_bounds
 from .turns import NOBODY, Located, Turns, split_tokens, start_sentences, text_of, tokenize
 
@@ -60,12 +60,23 @@ def make_gold_doc(
         split_tokens(doc, firsts[inside], places[inside, 0])
     start_sentences(doc, np.isin(doc.to_array("IDX"), sentences).nonzero()[0])
     set_group(doc, TURNS_KEY, spans_at(doc, turns, speakers))
-    spans = [Span(doc, *bounds, act.label or "") for bounds, act in zip(token_bounds(doc, places).tolist(), acts)]
-    links = [None if (target := given[number].responds_to) is None else numbers.get(target) for number in numbers]
+    spans = [
+        Span(doc, *bounds, act.label or "") for bounds, act in zip(token_bounds(doc, places).tolist(), acts)
+    ]
+    links = [
+        None if (target := given[number].responds_to) is None else numbers.get(target) for number in numbers
+    ]
     if linked is None:
         linked = any(link is not None for link in links)
-    cues = [[place, cue, given[number].fields[cue]] for number, place in numbers.items() for cue in _CUES if cue in given[number].fields]
-    set_acts(doc, ACTS_KEY, spans, links if linked else None, id=id, **attrs, **({"cues": cues} if cues else {}))
+    cues = [
+        [place, cue, given[number].fields[cue]]
+        for number, place in numbers.items()
+        for cue in _CUES
+        if cue in given[number].fields
+    ]
+    set_acts(
+        doc, ACTS_KEY, spans, links if linked else None, id=id, **attrs, **({"cues": cues} if cues else {})
+    )
     if not all(act.label for act in acts):
         set_group(doc, ACTS_KEY, [span for span in spans if span.label], **doc.spans[ACTS_KEY].attrs)
     return doc
@@ -93,6 +104,17 @@ def labelled_utterances(doc: Doc, key: str = ACTS_KEY) -> Located:
     for number, cue, value in attrs_of(doc, key).get("cues", ()):
         located.utterances[number].fields[cue] = value
     return located
+
+
+def dialogue_of(doc: Doc, key: str = ACTS_KEY) -> Dialogue:
+    """A gold or tagged Doc as records, as its spans are now. Speech that no act covers has no label."""
+    located, confidences = (
+        labelled_utterances(doc, key),
+        {act.start_char: act.confidence for act in act_records(doc, key)},
+    )
+    for utterance, start in zip(located.utterances, located.chars[0].tolist()):
+        utterance.confidence = confidences.get(start)
+    return Dialogue(attrs_of(doc, key).get("id") or "", located.utterances, linked=has_links(doc, key))
 
 
 def visible_offsets(doc: Doc) -> np.ndarray:

@@ -59,7 +59,9 @@ class Turns:
         self.speakers: list[str | None] = []
         if (group := get_group(doc, TURNS_KEY)) is None:
             self._read_lines()
-        for start, end, speaker in sorted((turn.start_char, turn.end_char, turn.label_) for turn in group or ()):
+        for start, end, speaker in sorted(
+            (turn.start_char, turn.end_char, turn.label_) for turn in group or ()
+        ):
             self.starts.append(start)
             self.ends.append(end)
             self.speakers.append(speaker or None)
@@ -149,7 +151,9 @@ def tokenize(nlp: Language, text: str) -> Doc:
     edges = [edge for run in runs for edge in range(run.start() + _RUN_PART, run.end(), _RUN_PART)]
     if not edges or len(text) > nlp.max_length:
         return nlp.make_doc(text)
-    tokens = [token for start, end in pairwise([0, *edges, len(text)]) for token in nlp.make_doc(text[start:end])]
+    tokens = [
+        token for start, end in pairwise([0, *edges, len(text)]) for token in nlp.make_doc(text[start:end])
+    ]
     return Doc(nlp.vocab, [token.text for token in tokens], [bool(token.whitespace_) for token in tokens])
 
 

@@ -59,12 +59,18 @@ def build_seq2seq_v1(
     if forward_only and position == "relative":
         raise ValueError("A forward-only model cannot know a dialogue's length: expected another position")
     if tok2vec is not None and (boundaries or transformer):
-        raise ValueError("A tok2vec layer reads whole utterances: expected neither boundaries nor transformer")
+        raise ValueError(
+            "A tok2vec layer reads whole utterances: expected neither boundaries nor transformer"
+        )
     settings = {field.name: arguments[field.name] for field in fields(Hyperparameters)}
-    lexicon = {name: arguments[name] for name in ("min_count", "max_words", "affixes", "hashed_rows", "english")}
+    lexicon = {
+        name: arguments[name] for name in ("min_count", "max_words", "affixes", "hashed_rows", "english")
+    }
     base = transformer and {"name": transformer, "rank": rank, "frozen_layers": frozen_layers}
     layers = [] if tok2vec is None else [tok2vec]
-    return wrapper.make_model("dialogue_seq2seq", _init, layers, settings=settings, lexicon=lexicon, base=base)
+    return wrapper.make_model(
+        "dialogue_seq2seq", _init, layers, settings=settings, lexicon=lexicon, base=base
+    )
 
 
 @registry.architectures("spacy_posdar.Boundaries.v1")
@@ -79,7 +85,13 @@ def build_boundaries_v1(
 ) -> Model:
     """A network for `utterance_segmenter`."""
     settings = {"embed_width": embed_width, "width": width, "depth": depth, "dropout": dropout}
-    lexicon = {"min_count": 2, "max_words": max_words, "affixes": [3], "hashed_rows": 2048, "english": english}
+    lexicon = {
+        "min_count": 2,
+        "max_words": max_words,
+        "affixes": [3],
+        "hashed_rows": 2048,
+        "english": english,
+    }
     return wrapper.make_model("utterance_boundaries", _init, settings=settings, lexicon=lexicon, base=None)
 
 
@@ -97,7 +109,13 @@ def _init(model: Model, X: list[Excerpt], Y: Floats2d) -> None:
 
 
 def _describe_lexicon(
-    excerpts: list[Excerpt], *, min_count: int, max_words: int, english: bool, affixes: list[int], hashed_rows: int
+    excerpts: list[Excerpt],
+    *,
+    min_count: int,
+    max_words: int,
+    english: bool,
+    affixes: list[int],
+    hashed_rows: int,
 ) -> dict[str, Any]:
     lexicon = Lexicon(hashed_rows, list(affixes), ENGLISH_SPELLINGS if english else {})
     texts = (utterance.text for excerpt in excerpts for utterance in excerpt.utterances)

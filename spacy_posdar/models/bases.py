@@ -15,7 +15,15 @@ from ..nn.products import has_bfloat16
 
 FOLDER_VARIABLE = "POSDAR_BASE_MODEL"
 WEIGHTS = "model.safetensors"
-FILES = (WEIGHTS, "config.json", "tokenizer*.json", "special_tokens_map.json", "vocab.*", "merges.txt", "*.model")
+FILES = (
+    WEIGHTS,
+    "config.json",
+    "tokenizer*.json",
+    "special_tokens_map.json",
+    "vocab.*",
+    "merges.txt",
+    "*.model",
+)
 
 
 def require_transformers() -> Any:
@@ -40,7 +48,9 @@ def find_base(base: dict[str, Any]) -> Path:
     if folder := os.environ.get(FOLDER_VARIABLE):
         return Path(folder)
     with suppress(OSError):
-        cached = Path(snapshot_download(name, revision=revision, allow_patterns=list(FILES), local_files_only=True))
+        cached = Path(
+            snapshot_download(name, revision=revision, allow_patterns=list(FILES), local_files_only=True)
+        )
         if (cached / WEIGHTS).exists():
             return cached
     size = f" ({base['bytes'] / 1e6:,.0f} MB)" if "bytes" in base else ""
@@ -83,7 +93,9 @@ def load_base(folder: Path, base: dict[str, Any], device: torch.device, bfloat16
         logging.set_verbosity(verbosity)
         if had_bar:
             logging.enable_progress_bar()
-    transformer = loaded.transformer.to(torch.bfloat16 if bfloat16 and has_bfloat16(device) else torch.float32)
+    transformer = loaded.transformer.to(
+        torch.bfloat16 if bfloat16 and has_bfloat16(device) else torch.float32
+    )
     transformer.pooler = None
     if device.type == "cpu":
         transformer.set_attn_implementation("eager")  # on windows this short, the fused kernel is slower

@@ -40,7 +40,9 @@ class Excerpt:
     def part(self, start: int, end: int) -> "Excerpt":
         """These utterances, posing as a whole dialogue. A link to an earlier one is dropped."""
         utterances = [
-            act if (target := act.responds_to) is None else replace(act, responds_to=target - start if target >= start else None)
+            act
+            if (target := act.responds_to) is None
+            else replace(act, responds_to=target - start if target >= start else None)
             for act in self.utterances[start:end]
         ]
         targets = None if self.targets is None else self.targets[start:end]
@@ -81,7 +83,10 @@ def _targets(excerpts: Sequence[Excerpt]) -> Targets:
         for number, act in enumerate(excerpt.utterances):
             distance = 0 if act.responds_to is None else number - act.responds_to
             links.append(distance if excerpt.linked and distance >= 0 else UNKNOWN)
-            cues += [values.index(act.fields[cue]) if cue in act.fields else UNKNOWN for cue, values in CUES.items()]
+            cues += [
+                values.index(act.fields[cue]) if cue in act.fields else UNKNOWN
+                for cue, values in CUES.items()
+            ]
     labels = np.concatenate([excerpt.targets for excerpt in excerpts])
     return Targets(labels, np.array(links), np.array(cues).reshape(-1, len(CUES)))
 

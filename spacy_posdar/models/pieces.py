@@ -19,7 +19,9 @@ class WordPieces:
 
     def __init__(self, tokenizer: Any, window: int, margin: int) -> None:
         self.tokenizer, self.window, self.margin = tokenizer, window, margin
-        marks = tokenizer([f" {mark}" for mark in "?" + ascii_uppercase], add_special_tokens=False)["input_ids"]
+        marks = tokenizer([f" {mark}" for mark in "?" + ascii_uppercase], add_special_tokens=False)[
+            "input_ids"
+        ]
         self._nobody, *self._letters = (pieces[-1] for pieces in marks)
 
     def encode(self, excerpts: Sequence[Excerpt], device: torch.device) -> Words:
@@ -41,7 +43,11 @@ class WordPieces:
                     lengths.append(len(words) or 1)
                 # A user's "</s>" stays text.
                 encoded = self.tokenizer(
-                    " " + text, add_special_tokens=False, split_special_tokens=True, return_offsets_mapping=True, verbose=False
+                    " " + text,
+                    add_special_tokens=False,
+                    split_special_tokens=True,
+                    return_offsets_mapping=True,
+                    verbose=False,
                 )
                 ends = np.array([end - 1 for _, end in encoded["offset_mapping"]])
                 own = ends.searchsorted(np.array(spans) - (0, 1), side="right")
@@ -50,7 +56,9 @@ class WordPieces:
             windows += self._windows(np.array(pieces))
             done += len(pieces)
         workers = torch.get_num_threads() if device.type == "cpu" else 1
-        table = Windows([ids for ids, _ in windows], [own for _, own in windows], np.concatenate(places).T.copy(), workers)
+        table = Windows(
+            [ids for ids, _ in windows], [own for _, own in windows], np.concatenate(places).T.copy(), workers
+        )
         rows, texts = np.arange(len(characters)), np.arange(len(lengths))
         return Words(table, rows, np.array(lengths), texts, np.array(characters))
 

@@ -43,7 +43,9 @@ class Found(NamedTuple):
 def make_model(name: str, init: Callable, layers: Sequence[Model] = (), **options: Any) -> Model:
     # The device is settled here, since Thinc's choice of it holds for the current thread alone.
     attrs = {"options": options, "device": get_torch_default_device(), "cfg": {}}
-    return Model(name, _forward, init=init, layers=layers, refs={"tok2vec": layers[0]} if layers else {}, attrs=attrs)
+    return Model(
+        name, _forward, init=init, layers=layers, refs={"tok2vec": layers[0]} if layers else {}, attrs=attrs
+    )
 
 
 def network(model: Model) -> Any:
@@ -88,7 +90,9 @@ def build(model: Model, description: dict[str, Any], base_folder: Path | None = 
         module = Seq2Seq(Hyperparameters(**settings), outputs, embedding, width or 0)
     model.attrs.update(description=description, encoder=encoder, base_folder=base_folder)
     # It rests in evaluation mode, since switching modes would dominate a short call.
-    shim = PyTorchShim(module.eval(), device=device, serialize_model=save_weights, deserialize_model=load_weights)
+    shim = PyTorchShim(
+        module.eval(), device=device, serialize_model=save_weights, deserialize_model=load_weights
+    )
     model.shims[:] = [shim]
 
 
@@ -128,7 +132,9 @@ def _tag(model: Model, excerpts: list[Excerpt]) -> list[Found]:
     module, cfg = network(model), model.attrs["cfg"]
     nothing = np.empty(0, np.int64)
     scores = np.empty((0, len(cfg["labels"])), np.float32)
-    found = [Found(nothing, nothing.reshape(2, 0), scores, None if module.link_head is None else nothing)] * len(excerpts)
+    found = [
+        Found(nothing, nothing.reshape(2, 0), scores, None if module.link_head is None else nothing)
+    ] * len(excerpts)
     if not (spoken := [number for number, excerpt in enumerate(excerpts) if excerpt.utterances]):
         return found
     batch, _ = _batch(model, excerpts, False)
@@ -157,7 +163,9 @@ def find_cuts(model: Model, excerpt: Excerpt) -> tuple[np.ndarray, np.ndarray]:
     return pieces, _characters([excerpt], batch, starts, pieces)
 
 
-def _characters(excerpts: list[Excerpt], batch: Batch, starts: np.ndarray | None, pieces: np.ndarray) -> np.ndarray:
+def _characters(
+    excerpts: list[Excerpt], batch: Batch, starts: np.ndarray | None, pieces: np.ndarray
+) -> np.ndarray:
     """[2, acts]. Words cover all that is not white space, so counting such characters finds them in the text."""
     texts = [utterance.text for excerpt in excerpts for utterance in excerpt.utterances]
     sizes = np.fromiter(map(len, texts), np.int64)

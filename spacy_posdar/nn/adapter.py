@@ -73,9 +73,13 @@ class AdaptedTransformer(nn.Module):
         if learning:
             # Autograd would go back through the windows one after another.
             def go_back(gradient: Tensor) -> None:
-                tasks = sorted(zip(parts, gradient.split([len(part) for part in parts])), key=lambda task: -len(task[0]))
+                tasks = sorted(
+                    zip(parts, gradient.split([len(part) for part in parts])), key=lambda task: -len(task[0])
+                )
                 weights = [weight for weight in self.parameters() if weight.requires_grad]
-                found = side_by_side(lambda task: torch.autograd.grad(task[0], weights, task[1]), tasks, windows.workers)
+                found = side_by_side(
+                    lambda task: torch.autograd.grad(task[0], weights, task[1]), tasks, windows.workers
+                )
                 for weight, own in zip(weights, zip(*found)):
                     weight.grad = sum(own, torch.zeros_like(weight) if weight.grad is None else weight.grad)
 

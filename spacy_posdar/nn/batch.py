@@ -62,7 +62,11 @@ class Batch:
     def turns(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Every word's row, whether it opens a piece, and the turns' lengths in words."""
         lengths = self.words.lengths[self.words.texts]
-        rows = self.words.rows if len(lengths) == len(self.words.lengths) else self.words.rows_of(self.words.texts)
+        rows = (
+            self.words.rows
+            if len(lengths) == len(self.words.lengths)
+            else self.words.rows_of(self.words.texts)
+        )
         opens_piece = np.zeros(len(rows), bool)
         opens_piece[lengths.cumsum() - lengths] = True
         return rows, opens_piece, np.add.reduceat(lengths, self.opens_turn.nonzero()[0])

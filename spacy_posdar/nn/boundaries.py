@@ -38,7 +38,9 @@ class Boundaries(nn.Module):
             packing = Packing(lengths)
             states = first.scan(table, rows[items], packing, None)
             for layer in rest:
-                states = layer.scan(layer.project(drop(every_state(states, packing), rate)), None, packing, None)
+                states = layer.scan(
+                    layer.project(drop(every_state(states, packing), rate)), None, packing, None
+                )
             return self.output(drop(every_state(states, packing, own), rate))
 
         rows, _, lengths = batch.turns()

@@ -45,7 +45,9 @@ def encode_utterances(gru: GRU, table: Tensor, words: Words) -> Tensor:
     return take(encoded, np.concatenate(parts).argsort()[words.texts])
 
 
-def encode_turns(gru: GRU, head: BoundaryHead, table: Tensor, batch: Batch) -> tuple[Tensor, np.ndarray, Tensor]:
+def encode_turns(
+    gru: GRU, head: BoundaryHead, table: Tensor, batch: Batch
+) -> tuple[Tensor, np.ndarray, Tensor]:
     """Read whole turns once, to find their utterances and to encode them.
 
     Gives the vectors [utterances, 2 * width], whether each word starts one, and the head's logits in training.

@@ -75,7 +75,9 @@ class LinkHead(nn.Module):
         changes = (theirs != speakers[np.maximum(own - back + 1, 0)]).cumsum(1)
         between = np.minimum(changes, _MOST_CHANGES) * (_MOST_OWN + 1) + np.minimum(same.cumsum(1), _MOST_OWN)
         pairs = take(keys, candidates.ravel()).add_(take(self.between, between.ravel()))
-        scores = (pairs.view(-1, LINK_REACH, width) + self.distances).add_(queries[:, None]).relu_() @ self.output
+        scores = (pairs.view(-1, LINK_REACH, width) + self.distances).add_(
+            queries[:, None]
+        ).relu_() @ self.output
         barred = torch.as_tensor(same | (back > positions[:, None]), device=scores.device)
         return torch.cat([none, scores.masked_fill(barred, -torch.inf)], 1), keys
 

@@ -41,7 +41,9 @@ class Hyperparameters:
 class Output(NamedTuple):
     """The logits are None where the network lacks that head."""
 
-    starts: np.ndarray | None  # [words]: whether each starts an utterance; None if the pieces are the utterances
+    starts: (
+        np.ndarray | None
+    )  # [words]: whether each starts an utterance; None if the pieces are the utterances
     pieces: np.ndarray  # [utterances]: the piece that each lies in
     lengths: np.ndarray  # [dialogues]: utterances in each
     labels: Tensor  # [utterances, labels]
@@ -108,12 +110,16 @@ class Seq2Seq(nn.Module):
             utterances = torch.cat([utterances, known], 1)
         packing = Packing(lengths)
         table = self.utterance_gru.project(utterances)
-        states = self.utterance_gru.scan(table, None, packing, memory.encoder[None] if memory else None)  # eq. 2
+        states = self.utterance_gru.scan(
+            table, None, packing, memory.encoder[None] if memory else None
+        )  # eq. 2
         numbers = ranges(lengths, lengths)
         parts = [self._drop(every_state(states, packing))]
         if self.settings.position != "none":
             totals = np.where(batch.totals, batch.totals, lengths)
-            places = np.array([numbers + batch.before.repeat(lengths) + 1, totals.repeat(lengths)], np.float32)
+            places = np.array(
+                [numbers + batch.before.repeat(lengths) + 1, totals.repeat(lengths)], np.float32
+            )
             positions, totals = torch.as_tensor(places, device=device).unbind()
             parts.append(self.encode_position(positions, totals, self.settings.position_width))
         features = torch.cat([*parts, utterances] if self.settings.shortcut else parts, 1)  # eq. 7

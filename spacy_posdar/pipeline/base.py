@@ -23,8 +23,8 @@ from ..models import storage, wrapper
 from ..models.excerpt import Excerpt
 from ..models.tok2vec import listens
 from ..records import Utterance
-from .punctuation import follow_punctuation
 from .gold import Augmenter, digest_of, gold_excerpt, labels_in
+from .punctuation import follow_punctuation
 
 # A Doc is a whole dialogue, so `pipe` counts tokens, not Docs.
 _TOKENS_AT_ONCE = 100_000
@@ -46,7 +46,14 @@ class NetworkPipe(TrainablePipe):
     spans_key = ACTS_KEY
 
     def __init__(
-        self, nlp: Language, model: Model, name: str, *, pretrained: str, augmenter: Augmenter | None, scorer: Callable | None
+        self,
+        nlp: Language,
+        model: Model,
+        name: str,
+        *,
+        pretrained: str,
+        augmenter: Augmenter | None,
+        scorer: Callable | None,
     ) -> None:
         # A saved pipeline brings its weights, so it opens where its `pretrained` is unknown.
         if name not in nlp._meta.get("components", ()):
@@ -63,7 +70,10 @@ class NetworkPipe(TrainablePipe):
 
     @property
     def has_own_architecture(self) -> bool:
-        return bool(self.model.layers) or self.model.attrs["options"] != type(self).default_model().attrs["options"]
+        return (
+            bool(self.model.layers)
+            or self.model.attrs["options"] != type(self).default_model().attrs["options"]
+        )
 
     def require_weights(self) -> None:
         """Load the ready model's weights, unless the pipe has some."""
@@ -76,14 +86,18 @@ class NetworkPipe(TrainablePipe):
                     f"or remove the block to use the ready model {self.pretrained!r}."
                 )
             info = catalogue.model_info(self.pretrained)
-            self._from_files(storage.list_files(info.part(self.part)) | {storage.LICENCE: info.notice.encode()})
+            self._from_files(
+                storage.list_files(info.part(self.part)) | {storage.LICENCE: info.notice.encode()}
+            )
 
     def find_cuts(self, texts: Sequence[str]) -> list[list[int]]:
         """For each turn, none of them blank, the offsets at which its later utterances start."""
         cuts: list[list[int]] = [[] for _ in texts]
         if texts:
             self.require_weights()
-            turns = Excerpt([Utterance(None, text, turn=number) for number, text in enumerate(texts)], uncut=True)
+            turns = Excerpt(
+                [Utterance(None, text, turn=number) for number, text in enumerate(texts)], uncut=True
+            )
             pieces, chars = wrapper.find_cuts(self.model, turns)
             for number, start in zip(pieces.tolist(), chars[0].tolist()):
                 cuts[number] += [start] if start else []
@@ -122,7 +136,10 @@ class NetworkPipe(TrainablePipe):
         raise NotImplementedError
 
     def _excerpts(self, examples: list[Example], labels: list[str]) -> list[Excerpt]:
-        return [gold_excerpt(example, labels, self.spans_key, with_source=listens(self.model)) for example in examples]
+        return [
+            gold_excerpt(example, labels, self.spans_key, with_source=listens(self.model))
+            for example in examples
+        ]
 
     def update(
         self,
@@ -159,7 +176,11 @@ class NetworkPipe(TrainablePipe):
     def fingerprint(self) -> str:
         """A digest that changes whenever the weights do."""
         files = self._to_files()
-        own = {name: file for name, file in files.items() if isinstance(file, bytes) and not name.endswith(storage.LICENCE)}
+        own = {
+            name: file
+            for name, file in files.items()
+            if isinstance(file, bytes) and not name.endswith(storage.LICENCE)
+        }
         return hashlib.sha256(srsly.msgpack_dumps(own)).hexdigest()
 
     def _to_files(self) -> storage.Files:

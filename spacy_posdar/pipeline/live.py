@@ -35,15 +35,22 @@ class _Shared:
     def __init__(self, model: str) -> None:
         self._nlp, self._lock = catalogue.load(model), Lock()
         self.name, self.tagger = model, tagger_of(self._nlp)
-        if not self.tagger.network.settings.forward_only or not self.tagger.model.attrs["description"]["lexicon"]:
-            raise ValueError(f"{model}: expected a model trained with forward_only = true and no transformer or tok2vec")
+        if (
+            not self.tagger.network.settings.forward_only
+            or not self.tagger.model.attrs["description"]["lexicon"]
+        ):
+            raise ValueError(
+                f"{model}: expected a model trained with forward_only = true and no transformer or tok2vec"
+            )
         self.fingerprint = self.tagger.fingerprint()
 
     def make_doc(self, speaker: object, text: str) -> Doc:
         with self._lock:
             nlp = self._nlp
             if len(nlp.vocab.strings) > _MOST_STRINGS:
-                self._nlp = spacy.blank(str(nlp.lang), config={"nlp": {"tokenizer": nlp.config["nlp"]["tokenizer"]}})
+                self._nlp = spacy.blank(
+                    str(nlp.lang), config={"nlp": {"tokenizer": nlp.config["nlp"]["tokenizer"]}}
+                )
             return make_dialogue(self._nlp, [(speaker, text)])
 
 
@@ -99,7 +106,9 @@ class LiveTagger:
 
     def _cue(self, cue: str, speaker: object, text: str) -> str:
         if (head := self._tagger.network.cue_head) is None:
-            raise ValueError(f"{self._shared.name} cannot answer `{cue}`: expected a model trained with cues = true")
+            raise ValueError(
+                f"{self._shared.name} cannot answer `{cue}`: expected a model trained with cues = true"
+            )
         with self._lock:
             features = self._tag(speaker, text)[1].features
         if features is None:
@@ -113,10 +122,14 @@ class LiveTagger:
         excerpt.before, excerpt.past = self._utterances, self._past
         return excerpt, self._tagger.model.predict([excerpt])[0]
 
-    def _spans(self, speaker: object, text: str, *, both_ways: bool) -> tuple[tuple[Span, ...], Excerpt, Found]:
+    def _spans(
+        self, speaker: object, text: str, *, both_ways: bool
+    ) -> tuple[tuple[Span, ...], Excerpt, Found]:
         doc = self._shared.make_doc(speaker, text)
         excerpt, found = self._tag(speaker, text)
-        self._tagger.annotate(Turns(doc), found.chars + [[excerpt.utterances[piece].offset for piece in found.pieces]], found)
+        self._tagger.annotate(
+            Turns(doc), found.chars + [[excerpt.utterances[piece].offset for piece in found.pieces]], found
+        )
         acts = acts_of(doc, self._tagger.spans_key)
         for number, back in enumerate(() if found.links is None else found.links.tolist()):
             if number < back <= number + len(self._recent) and (target := self._recent[number - back]):
@@ -164,7 +177,9 @@ class LiveTagger:
                 f"that saved it ({live}, or your own), or push the conversation's last turns again."
             )
         device = self._tagger.model.attrs["device"]
-        memory = Memory(**{name: tensor.to(device) for name, tensor in safetensors.torch.load(state["memory"]).items()})
+        memory = Memory(
+            **{name: tensor.to(device) for name, tensor in safetensors.torch.load(state["memory"]).items()}
+        )
         with self._lock:
             self._past = Past(memory, state["speakers"], state.get("link_speakers", ()))
             self._utterances = state["utterances"]

@@ -16,7 +16,10 @@ def matches_in(examples: Iterable[Example], key: str = ACTS_KEY) -> Iterator[Mat
     for example in examples:
         gold = labelled_utterances(example.reference, gold_key(example.reference, key))
         predicted = labelled_utterances(example.predicted, key)
-        places = visible_offsets(example.reference)[gold.chars], visible_offsets(example.predicted)[predicted.chars]
+        places = (
+            visible_offsets(example.reference)[gold.chars],
+            visible_offsets(example.predicted)[predicted.chars],
+        )
         yield from match_acts(gold.utterances, predicted.utterances, places)
 
 

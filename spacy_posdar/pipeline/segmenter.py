@@ -31,7 +31,12 @@ Cutter = Callable[[Sequence[str]], list[list[int]]]
     default_score_weights={"utterance_recall": 1.0, "dser": 0.0},
 )
 def make_segmenter(
-    nlp: Language, name: str, model: Model, pretrained: str, augmenter: Callable | None, scorer: Callable | None
+    nlp: Language,
+    name: str,
+    model: Model,
+    pretrained: str,
+    augmenter: Callable | None,
+    scorer: Callable | None,
 ) -> "UtteranceSegmenter":
     return UtteranceSegmenter(nlp, model, name, pretrained=pretrained, augmenter=augmenter, scorer=scorer)
 
@@ -78,4 +83,6 @@ def cut_at_punctuation(nlp: Language, texts: Sequence[str]) -> list[list[int]]:
     """spaCy's sentencizer, for the languages that no ready segmenter knows."""
     docs = [tokenize(nlp, text) for text in texts]
     flags = Sentencizer().predict(docs) if docs else []
-    return [[token.idx for token, starts in zip(doc, own) if starts and token.i] for doc, own in zip(docs, flags)]
+    return [
+        [token.idx for token, starts in zip(doc, own) if starts and token.i] for doc, own in zip(docs, flags)
+    ]

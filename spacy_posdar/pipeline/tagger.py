@@ -107,7 +107,9 @@ class DialogueActTagger(NetworkPipe):
     def _empty_segmenter(self) -> UtteranceSegmenter:
         model = build_boundaries_v1()
         model.attrs["device"] = self.model.attrs["device"]
-        return UtteranceSegmenter(self.nlp, model, self.name, pretrained=self.pretrained, augmenter=None, scorer=None)
+        return UtteranceSegmenter(
+            self.nlp, model, self.name, pretrained=self.pretrained, augmenter=None, scorer=None
+        )
 
     def _cutter(self, segment: str) -> Cutter | None:
         if segment != "auto" or self.network.settings.boundaries:
@@ -118,12 +120,17 @@ class DialogueActTagger(NetworkPipe):
         """Each Doc's acts. The Docs stay as they are."""
         self.require_weights()
         dialogues = [
-            Turns(doc, use_sentences=self.segment == "sentences" or set_on_purpose(doc, self.nlp)) for doc in docs
+            Turns(doc, use_sentences=self.segment == "sentences" or set_on_purpose(doc, self.nlp))
+            for doc in docs
         ]
         cutter = self._cutter(self.segment)
         pieces = cut_turns(dialogues, cutter) if cutter else [turns.cut() for turns in dialogues]
         excerpts = [
-            Excerpt(own.utterances, self.segment == "auto" and not turns.has_sentences, source=(turns.doc, own.tokens))
+            Excerpt(
+                own.utterances,
+                self.segment == "auto" and not turns.has_sentences,
+                source=(turns.doc, own.tokens),
+            )
             for turns, own in zip(dialogues, pieces)
         ]
         return list(map(Prediction, dialogues, pieces, self.model.predict(excerpts)))
@@ -146,7 +153,16 @@ class DialogueActTagger(NetworkPipe):
         best = map(labels.__getitem__, found.scores.argmax(1).tolist())
         spans = list(map(partial(Span, turns.doc), *turns.mark_utterances(chars).tolist(), best))
         links = None if found.links is None else _targets(found.links, 0)
-        set_acts(turns.doc, self.spans_key, spans, links, tagger=self.name, chars=chars, labels=labels, scores=found.scores)
+        set_acts(
+            turns.doc,
+            self.spans_key,
+            spans,
+            links,
+            tagger=self.name,
+            chars=chars,
+            labels=labels,
+            scores=found.scores,
+        )
 
     def tag(self, dialogues: Sequence[Dialogue], segment: str | None = None) -> list[Dialogue]:
         """Dialogues of turns in, dialogues of acts out. No Doc is made, which saves the tokenizer's time."""
@@ -155,17 +171,27 @@ class DialogueActTagger(NetworkPipe):
         if listens(self.model):
             self._read_upstream(excerpts)
         return [
-            replace(dialogue, utterances=self.acts(dialogue.utterances, excerpt, found))
+            replace(
+                dialogue,
+                utterances=self.acts(dialogue.utterances, excerpt, found),
+                linked=found.links is not None,
+            )
             for dialogue, excerpt, found in zip(dialogues, excerpts, self.model.predict(excerpts))
         ]
 
     def excerpts(self, dialogues: Sequence[Sequence[Utterance]], segment: str) -> list[Excerpt]:
         """The model's input for these dialogues' turns."""
         self.require_weights()
-        pieces = [[piece for number, turn in enumerate(turns) for piece in _pieces(turn, number, 0)] for turns in dialogues]
+        pieces = [
+            [piece for number, turn in enumerate(turns) for piece in _pieces(turn, number, 0)]
+            for turns in dialogues
+        ]
         if cutter := self._cutter(segment):
             cuts = iter(cutter([piece.text for own in pieces for piece in own]))
-            pieces = [[part for piece in own for part in _pieces(piece, piece.turn, piece.offset or 0, next(cuts))] for own in pieces]
+            pieces = [
+                [part for piece in own for part in _pieces(piece, piece.turn, piece.offset or 0, next(cuts))]
+                for own in pieces
+            ]
         return [Excerpt(own, uncut=segment == "auto") for own in pieces]
 
     def acts(self, turns: Sequence[Utterance], excerpt: Excerpt, found: wrapper.Found) -> list[Utterance]:
@@ -173,7 +199,9 @@ class DialogueActTagger(NetworkPipe):
         acts, labels = [], self.cfg["labels"]
         links = [None] * len(found.pieces) if found.links is None else _targets(found.links, excerpt.before)
         results = found.scores.argmax(1).tolist(), found.scores.max(1).tolist(), links
-        for number, start, end, best, confidence, link in zip(found.pieces.tolist(), *found.chars.tolist(), *results):
+        for number, start, end, best, confidence, link in zip(
+            found.pieces.tolist(), *found.chars.tolist(), *results
+        ):
             piece: Any = excerpt.utterances[number]
             act = turns[piece.turn].piece(piece.offset + start, piece.offset + end, piece.turn)
             act.label, act.confidence, act.responds_to = labels[best], confidence, link
@@ -221,12 +249,17 @@ def _pieces(turn: Utterance, number: int | None, base: int, cuts: Sequence[int] 
     pieces = []
     for start, end in pairwise([0, *cuts, len(turn.text)]):
         if text := turn.text[start:end].strip():
-            pieces.append(Utterance(turn.speaker, text, turn=number, offset=base + turn.text.index(text[0], start)))
+            pieces.append(
+                Utterance(turn.speaker, text, turn=number, offset=base + turn.text.index(text[0], start))
+            )
     return pieces
 
 
 def _targets(distances: np.ndarray, before: int) -> list[int | None]:
-    return [number - back if 0 < back <= number else None for number, back in enumerate(distances.tolist(), before)]
+    return [
+        number - back if 0 < back <= number else None
+        for number, back in enumerate(distances.tolist(), before)
+    ]
 
 
 def tagger_of(nlp: Language) -> DialogueActTagger:

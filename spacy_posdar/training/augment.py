@@ -23,11 +23,44 @@ _LEAD_INS = [
     for word in ("yeah", "yeah", "yeah", "okay", "anyway", "like")
 ]
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}\b(?![-'’])")
-_TITLES = ("Dr.", "Dr.", "Mr.", "Mr.", "Mrs.", "Ms.", "Prof.", "St.", "Sen.", "Gov.", "Rev.", "Capt.", "Sgt.", "Mt.")
-_SURNAMES = ("Smith", "Nguyen", "Okafor", "Patel", "Garcia", "Miller", "Kowalski", "Tanaka", "Brown", "Haddad")
+_TITLES = (
+    "Dr.",
+    "Dr.",
+    "Mr.",
+    "Mr.",
+    "Mrs.",
+    "Ms.",
+    "Prof.",
+    "St.",
+    "Sen.",
+    "Gov.",
+    "Rev.",
+    "Capt.",
+    "Sgt.",
+    "Mt.",
+)
+_SURNAMES = (
+    "Smith",
+    "Nguyen",
+    "Okafor",
+    "Patel",
+    "Garcia",
+    "Miller",
+    "Kowalski",
+    "Tanaka",
+    "Brown",
+    "Haddad",
+)
 _AFTER_A_NAME = ("Inc.", "Ltd.", "Corp.", "Co.", "Jr.", "Sr.", "St.", "Ave.", "Dept.")
 _BEFORE_A_NAME = ("e.g.", "i.e.", "vs.", "U.S.", "U.K.", "No. 4", "Fig. 2", "cf.")
-_SHORT_FORMS = {"about": "approx.", "like": "e.g.", "or": "vs.", "today": "at 3 p.m.", "tomorrow": "at 9 a.m.", "stuff": "etc."}
+_SHORT_FORMS = {
+    "about": "approx.",
+    "like": "e.g.",
+    "or": "vs.",
+    "today": "at 3 p.m.",
+    "tomorrow": "at 9 a.m.",
+    "stuff": "etc.",
+}
 
 
 def unpunctuated(text: str) -> str:
@@ -100,7 +133,13 @@ def build_augmenter_v1(
                 words[-1] = f"{words[-1][:-1].title()} {first}"
             return " ".join(words)
         word, titled = name[0], f"{rng.choice(_TITLES)} {name[0]}"
-        forms = [titled, titled, titled, f"{first} {second} {word}", f"{word} {first} {rng.choice(_SURNAMES)}"]
+        forms = [
+            titled,
+            titled,
+            titled,
+            f"{first} {second} {word}",
+            f"{word} {first} {rng.choice(_SURNAMES)}",
+        ]
         forms.append(f"{rng.choice(_BEFORE_A_NAME)} {word}")
         if text[name.end() : name.end() + 1] == " ":
             forms.append(f"{word} {rng.choice(_AFTER_A_NAME)}")
@@ -122,11 +161,18 @@ def build_augmenter_v1(
             share = rng.choice([0.3, 1])
             turns = list(accumulate(int(opens or rng.random() < share) for opens in excerpt.opens_turn()))
         if bare_ends and rng.random() < bare_ends:
-            for place in (place for place, turn in enumerate(turns) if turns[place + 1 : place + 2] != [turn]):
+            for place in (
+                place for place, turn in enumerate(turns) if turns[place + 1 : place + 2] != [turn]
+            ):
                 texts[place] = texts[place].rstrip(".?!, ") or texts[place]
         acts = [
             Utterance(
-                None if nameless else act.speaker, text, fields=act.fields, turn=turn, offset=act.offset, responds_to=act.responds_to
+                None if nameless else act.speaker,
+                text,
+                fields=act.fields,
+                turn=turn,
+                offset=act.offset,
+                responds_to=act.responds_to,
             )
             for act, text, turn in zip(excerpt.utterances, texts, turns)
         ]

@@ -35,7 +35,9 @@ def save(path: Path, model: Model, optimizer: torch.optim.Optimizer, steps: int)
             tensors |= {f"{number}.{name}": tensor for name, tensor in state.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(path.name + ".partial")
-    safetensors.torch.save_file(tensors, partial, {"version": _VERSION, "steps": str(steps), "run": _run_digest(model)})
+    safetensors.torch.save_file(
+        tensors, partial, {"version": _VERSION, "steps": str(steps), "run": _run_digest(model)}
+    )
     partial.replace(path)
 
 

@@ -12,17 +12,14 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train as train_loop
 from spacy.util import load_config, registry
 
+from ..catalogue import models
 from ..corpora.convert import save_splits
 from ..pipeline.tagger import tagger_of
 from ..records import Dialogue
-from .calibrate import calibrate, column_scores, scores_and_gold
-from .readers import read_docs
+from ..scoring import match_acts, score_matches
+from .calibrate import calibrate
 from .warm_start import share_of_english, start_from
 
-LICENCES = {
-    "conversation": "CC BY-NC-SA 3.0 (non-commercial), from the Switchboard Dialog Act Corpus",
-    "meeting": "CC BY 4.0, from the AMI Meeting Corpus (the AMI Consortium)",
-}
 _CONFIG = Path(__file__).with_name("table.cfg")
 _MODEL = "components.dialogue_act_tagger.model"
 _ENGLISH_FROM = 0.7  # share of known words
@@ -80,14 +77,14 @@ def fit(
             if origin != "scratch":
                 start_from(tagger_of(nlp), origin)
             _train(nlp, lambda *_: report(next(done), total))
-            results.append(Fitted(nlp, origin, _calibrate_and_score(nlp, paths["paths.dev"])))
+            results.append(Fitted(nlp, origin, _calibrate_and_score(nlp, dev)))
             nlp.config["paths"].update(train=None, dev=None)
     best = max(
-        results, key=lambda fitted: fitted.scores["accuracy"] - _WORTH_A_LICENCE * (fitted.start in LICENCES)
+        results, key=lambda fitted: fitted.scores["accuracy"] - _WORTH_A_LICENCE * (fitted.start != "scratch")
     )
     best.nlp.meta.update(
         name="dialogue_acts",
-        license=LICENCES.get(best.start, ""),
+        license=f"{info.licence}. {info.credit}" if (info := models().get(best.start)) else "",
         performance={
             "dialogue_act_acc": best.scores["accuracy"],
             "dialogue_act_macro_f": best.scores["macro_f1"],
@@ -104,7 +101,10 @@ def _train(nlp: Language, before_update: Callable) -> None:
     nlp.config["training"]["before_update"] = None
 
 
-def _calibrate_and_score(nlp: Language, path: str) -> dict[str, Any]:
-    references = list(read_docs(nlp, path))
-    calibrate(nlp, references)
-    return column_scores(*scores_and_gold(nlp, references))
+def _calibrate_and_score(nlp: Language, dev: list[Dialogue]) -> dict[str, Any]:
+    tagger = tagger_of(nlp)
+    calibrate(tagger, dev, "lines")
+    pairs = zip(dev, tagger.tag(dev, "lines"))
+    return score_matches(
+        [match for gold, found in pairs for match in match_acts(gold.utterances, found.utterances)]
+    )

@@ -11,9 +11,10 @@ from spacy.training.corpus import walk_corpus
 from spacy.util import registry
 
 from ..doc.acts import has_links
-from ..doc.gold import attrs_of, labelled_utterances, make_gold_doc
+from ..doc.gold import attrs_of, dialogue_of, labelled_utterances, make_gold_doc
 from ..doc.turns import text_of, tokenize
 from ..models.excerpt import Excerpt
+from ..records import Dialogue
 
 
 def read_docs(nlp: Language, paths: str | Path) -> Iterator[Doc]:
@@ -24,6 +25,11 @@ def read_docs(nlp: Language, paths: str | Path) -> Iterator[Doc]:
             raise ValueError(f"{path}: expected a .spacy file, or a folder of them")
         for file in files:
             yield from DocBin().from_disk(file).get_docs(nlp.vocab)
+
+
+def read_dialogues(paths: str | Path) -> list[Dialogue]:
+    """The same as records."""
+    return [dialogue_of(doc) for doc in read_docs(Language(), paths)]
 
 
 @registry.readers("spacy_posdar.Windows.v1")
@@ -62,6 +68,8 @@ def _windows(nlp: Language, doc: Doc, tokens: int, whole_turns: bool) -> Iterato
         size += cost
     for start, end in pairwise([*edges, len(whole.utterances)] if whole.utterances else []):
         part = whole.part(start, end)
-        taught = {"targets": part.targets, "target_labels": attrs["target_labels"]} if "targets" in attrs else {}
+        taught = (
+            {"targets": part.targets, "target_labels": attrs["target_labels"]} if "targets" in attrs else {}
+        )
         options = {"id": attrs.get("id"), "whole_turns": whole_turns, "linked": has_links(doc)}
         yield make_gold_doc(nlp, part.utterances, window=(before + start, total), **options, **taught)

@@ -6,9 +6,9 @@ import random
 import numpy as np
 import pytest
 import torch
+from spacy_posdar.models.talk import Talk, make_batch
 
 from spacy_posdar.models.lexicon import Lexicon
-from spacy_posdar.models.talk import Talk, make_batch
 from spacy_posdar.nn import encoder, gru, products
 from spacy_posdar.nn.encoder import Embedding
 from spacy_posdar.nn.products import has_bfloat16

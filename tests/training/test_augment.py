@@ -2,8 +2,8 @@ import re
 
 import numpy as np
 import pytest
-
 from spacy_posdar.models.talk import Talk
+
 from spacy_posdar.training.augment import as_sentence, build_augmenter_v1, fluent, unpunctuated
 from spacy_posdar.training.calibrate import calibration_error
 

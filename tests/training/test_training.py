@@ -20,11 +20,11 @@ from spacy.cli.evaluate import evaluate
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import fix_random_seed, load_config, registry
+from spacy_posdar.pipeline.stored import StoredPipe
 
 from spacy_posdar import position_encodings
 from spacy_posdar.models.wrapper import network
 from spacy_posdar.pipeline.gold import gold_talk
-from spacy_posdar.pipeline.stored import StoredPipe
 
 FAST = {"training.optimizer.learn_rate": 0.02, "training.max_epochs": 12, "training.eval_frequency": 70}
 SCHEDULED = {
