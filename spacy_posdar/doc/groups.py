@@ -9,9 +9,9 @@ from operator import attrgetter
 from typing import Any
 
 import numpy as np
-import spacy.tokens.doc
 from spacy.attrs import IDX, LENGTH
 from spacy.tokens import Doc, Span, SpanGroup
+from spacy.tokens import doc as doc_module
 
 ACTS_KEY, TURNS_KEY, LINKS_SUFFIX = "dialogue_acts", "dialogue_turns", "_links"
 # 2 moved the speaker from an act's `kb_id`, which displacy draws as a link, to its turn, and added links.
@@ -88,7 +88,7 @@ def _our_keys(doc: Doc) -> list[str]:
     return [key for key in keys if key in groups]
 
 
-class _Retokenizer(spacy.tokens.doc.Retokenizer):  # type: ignore[name-defined]
+class _Retokenizer(doc_module.Retokenizer):  # type: ignore[name-defined]
     """spaCy leaves a SpanGroup's token numbers stale, and offers no hook. This moves our groups, and no others."""
 
     def __init__(self, doc: Doc) -> None:
@@ -112,4 +112,4 @@ class _Retokenizer(spacy.tokens.doc.Retokenizer):  # type: ignore[name-defined]
             doc.spans[key] = SpanGroup(doc, name=key, attrs=doc.spans[key].attrs, spans=moved)
 
 
-spacy.tokens.doc.Retokenizer = _Retokenizer  # type: ignore[attr-defined]
+doc_module.Retokenizer = _Retokenizer  # type: ignore[attr-defined]
