@@ -77,6 +77,7 @@ class Table:
     header: list[str]
     rows: list[list[object]]
     positions: list[int] = field(default_factory=list)
+    text_column: int = 0
 
 
 @dataclass(slots=True)

@@ -24,7 +24,6 @@ from spacy_posdar.formats import read
 from spacy_posdar.labels import glossary
 from spacy_posdar.pipeline.tagger import tagger_of
 from spacy_posdar.reports.output import FormatName, write
-from spacy_posdar.reports.rows import collect_rows
 
 SECONDS_A_WORD = 0.4  # 150 words a minute
 OUTPUTS: tuple[FormatName, ...] = ("table", "jsonl", "csv", "html")
@@ -133,10 +132,11 @@ def measure_file(nlp: Language, path: Path, repeats: int) -> str:
     tagger_of(nlp).segment = "lines" if dialogue.table else "auto"
     doc = nlp(make_dialogue(nlp, dialogue))
     tagging = fastest(lambda: nlp(make_dialogue(nlp, dialogue)), repeats)
+    tagged = tagger_of(nlp).tag([dialogue])
     reading = fastest(partial(read, path), repeats)
 
     def report(format: FormatName) -> None:
-        write([collect_rows(dialogue, doc)], format, path.with_name("output"))
+        write(tagged, format, path.with_name("output"))
 
     ratios = [f"{(reading + fastest(partial(report, format), repeats)) / tagging:.2f}" for format in OUTPUTS]
     times = [f"{1000 * seconds:,.1f}" for seconds in (tagging, reading)]

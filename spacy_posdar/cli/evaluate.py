@@ -42,9 +42,9 @@ def evaluate(
         )
     pairs: Counter[tuple[str, str]] = Counter()
     with progress_bar("dialogues", len(dialogues)) as bar:
-        for tagged in tagger.tag_dialogues(dialogues):
-            turns = zip(tagged.dialogue.turns, tagged.rows, strict=True)
-            pairs.update((turn.label, row["act"]) for turn, row in turns if turn.label)
+        for dialogue, tagged in zip(dialogues, tagger.tag_dialogues(dialogues)):
+            turns = zip(dialogue.turns, tagged.utterances, strict=True)
+            pairs.update((turn.label, act.label) for turn, act in turns if turn.label)
             bar.update()
     scores = label_scores(pairs.elements())
     labels = list(dict.fromkeys([*scores["per_label"], *(given for _, given in pairs)]))

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from spacy_posdar.doc.speakers import split_speakers
 from spacy_posdar.errors import InputError
 from spacy_posdar.formats.source import MAX_UTTERANCE_CHARS
+from spacy_posdar.records import Dialogue, Utterance
 from spacy_posdar.reports.escape import json_line, printable
-from spacy_posdar.reports.rows import make_row
+from spacy_posdar.reports.rows import rows_of
 
 
 def tag_live(model: str, segment: str, as_jsonl: bool, encoding: str | None) -> None:
@@ -22,9 +23,9 @@ def tag_live(model: str, segment: str, as_jsonl: bool, encoding: str | None) -> 
     for line in _lines(encoding or "utf-8-sig"):
         ((name, offset),) = split_speakers([line])
         speaker = name or speaker
-        for act in tagger.push(speaker, line[offset:]):
-            row = make_row("stdin", index, speaker, act.text, act.label_, act._.confidence, (None, None))
-            shown = f"{speaker or '':12} {act.label_:27} {act._.confidence:.2f}  {act.text}"
+        acts = tagger.push_turn(Utterance(speaker, line[offset:]))
+        for row in rows_of(Dialogue("stdin", acts), index):
+            shown = f"{speaker or '':12} {row['act']:27} {row['confidence']:.2f}  {row['text']}"
             print(json_line(row) if as_jsonl else printable(shown))
             index += 1
         sys.stdout.flush()

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
@@ -17,8 +17,8 @@ from spacy_posdar.cli.tagging import FileTagger, Settings, check_model, file_siz
 from spacy_posdar.errors import InputError
 from spacy_posdar.files import refuse_overwrite
 from spacy_posdar.formats import Columns, find_transcripts
+from spacy_posdar.records import Dialogue
 from spacy_posdar.reports.output import OUTPUT_FORMATS, FormatName, format_of, write
-from spacy_posdar.reports.rows import Tagged
 
 _STANDARD_INPUT = Path("-")
 
@@ -41,9 +41,9 @@ def tag(
     ] = None,
     model: options.Model = "conversation",
     segment: Annotated[
-        Literal["auto", "lines"],
+        Literal["auto", "lines"] | None,
         Option(help="auto finds the utterances in a turn; lines takes each turn whole."),
-    ] = "auto",
+    ] = None,
     input_format: options.InputFormat = None,
     encoding: options.Encoding = None,
     *,
@@ -67,13 +67,15 @@ def tag(
             raise InputError(f"--live writes table or jsonl, not {format}")
         if model == "meeting":
             raise InputError("--live needs a forward-only model, which meeting is not")
-        return tag_live("live" if model == "conversation" else model, segment, format == "jsonl", encoding)
+        return tag_live(
+            "live" if model == "conversation" else model, segment or "auto", format == "jsonl", encoding
+        )
     if not inputs and sys.stdin.isatty():
         raise InputError("name a transcript or a folder, or pipe one in")
     inputs = inputs or [_STANDARD_INPUT]
     if model not in options.BUNDLED and os.path.isdir(model):
         model = os.path.abspath(model)  # A cluster's workers run in another folder.
-    settings = Settings(model, segment, input_format, encoding, columns)
+    settings = Settings(model, segment, input_format, encoding, columns, format == "docbin")
     several = len(inputs) > 1 or inputs[0].is_dir()
     output = None if output == "-" else output
     if workers and scheduler:
@@ -101,7 +103,7 @@ def tag(
     sources = _find_sources(inputs, None)
     if path:
         refuse_overwrite(path, sources)
-    tagger = FileTagger(settings)
+    tagger = FileTagger(replace(settings, docs=format == "docbin"))
     failures: list[str] = []
     if several:
         results = _tag_several(tagger, sources, failures, show_progress=not on_screen)
@@ -142,16 +144,16 @@ def _search(folder: Path, output_folder: Path | None) -> list[Path]:
     return found
 
 
-def _tag_one(tagger: FileTagger, path: Path, *, show_progress: bool) -> Iterator[Tagged]:
-    with progress_bar("utterances", wanted=show_progress) as bar:
+def _tag_one(tagger: FileTagger, path: Path, *, show_progress: bool) -> Iterator[Any]:
+    with progress_bar("dialogues", wanted=show_progress) as bar:
         for tagged in tagger.tag_file(path, say):
             yield tagged
-            bar.update(len(tagged.rows))
+            bar.update(1)
 
 
 def _tag_several(
     tagger: FileTagger, sources: dict[Path, str], failures: list[str], *, show_progress: bool
-) -> Iterator[Tagged]:
+) -> Iterator[Any]:
     """The dialogues of every file that can be read to its end. The others are added to `failures`."""
     tagger.nlp  # noqa: B018  A bad model is one error, not one for each file.
     with progress_bar("files", len(sources), wanted=show_progress) as bar:
@@ -168,10 +170,11 @@ def _tag_several(
         exit_on_failures(failures)  # An empty output must not replace an earlier one.
 
 
-def _named_by_file(tagged: Tagged, name: str) -> Tagged:
-    """Make ids differ between files. Tables' own columns differ too, so they are left out."""
-    own_id = tagged.dialogue.id
+def _named_by_file(tagged: Any, name: str) -> Any:
+    """Make ids differ between files. Tables' columns differ too, so they go out as fields."""
+    own_id = tagged.id if isinstance(tagged, Dialogue) else tagged.user_data["dialogue"]
     full_id = name if own_id == Path(name).stem else f"{name}#{own_id}"
-    for row in tagged.rows:
-        row["dialogue"] = full_id
-    return replace(tagged, dialogue=replace(tagged.dialogue, id=full_id, table=None))
+    if isinstance(tagged, Dialogue):
+        return replace(tagged, id=full_id, table=None)
+    tagged.user_data["dialogue"] = full_id
+    return tagged

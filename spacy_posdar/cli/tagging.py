@@ -1,20 +1,20 @@
 """From transcript files to tagged rows, in batches that keep the model busy and memory flat."""
 
 import sys
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib.metadata import distributions
-from itertools import chain, islice
+from itertools import accumulate, chain, groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from spacy_posdar.batches import bounded_batches
 from spacy_posdar.cli.options import BUNDLED
 from spacy_posdar.errors import InputError
 from spacy_posdar.formats import Columns, stream
 from spacy_posdar.records import Dialogue
-from spacy_posdar.reports.rows import Tagged, collect_rows
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -33,10 +33,11 @@ class Settings:
     """Every option that changes what a file's rows are."""
 
     model: str
-    segment: str
+    segment: str | None
     input_format: str | None
     encoding: str | None
     columns: Columns
+    docs: bool = False
 
 
 def check_model(model: str) -> None:
@@ -85,16 +86,16 @@ class FileTagger:
 
         return tagger_of(self.nlp)
 
-    def tag_file(self, path: Path, warn: Callable[[str], None]) -> Iterator[Tagged]:
+    def tag_file(self, path: Path, warn: Callable[[str], None]) -> Iterator[Any]:
         """Read and tag lazily, so that the file can be of any length."""
         return self.tag_dialogues(self._read(path, warn))
 
-    def tag_files(self, paths: list[Path], warn: Callable[[str], None]) -> list[Iterator[Tagged]]:
+    def tag_files(self, paths: list[Path], warn: Callable[[str], None]) -> list[Iterator[Any]]:
         """Tag one batch of files together. A bad file's error comes out of that file's own iterator."""
         if len(paths) == 1:
             return [self.tag_file(paths[0], warn)]
         files: dict[Path, list[Dialogue]] = {}
-        results: dict[Path, Iterator[Tagged]] = {}
+        results: dict[Path, Iterator[Any]] = {}
         for path in paths:
             try:
                 files[path] = list(self._read(path, warn))
@@ -126,25 +127,39 @@ class FileTagger:
                     )
             yield dialogue
 
-    def tag_dialogues(self, dialogues: Iterable[Dialogue]) -> Iterator[Tagged]:
+    def tag_dialogues(self, dialogues: Iterable[Dialogue]) -> Iterator[Any]:
         for batch in in_batches(dialogues, lambda dialogue: sum(len(turn.text) for turn in dialogue.turns)):
-            results: dict[int, Doc] = {}
-            for segment in {self._segment(dialogue) for dialogue in batch}:
-                self.component.segment = segment
-                places = [place for place, dialogue in enumerate(batch) if self._segment(dialogue) == segment]
-                docs = self.nlp.pipe([self._make_doc(batch[place]) for place in places])
-                results.update(zip(places, docs))
-            yield from (collect_rows(dialogue, results[place]) for place, dialogue in enumerate(batch))
+            for segment, run in groupby(batch, self._segment):
+                tag = self._docs if self.settings.docs else self.component.tag
+                yield from tag(list(run), segment)
 
-    def _make_doc(self, dialogue: Dialogue) -> "Doc":
-        from spacy_posdar.dialogue import make_dialogue
+    def _docs(self, dialogues: list[Dialogue], segment: str) -> Iterator["Doc"]:
+        """Tagged Docs, with what only the dialogues know in `user_data`."""
+        from spacy_posdar.doc.acts import act_records
+        from spacy_posdar.doc.turns import make_dialogue
 
-        return make_dialogue(self.nlp, dialogue)
+        self.component.segment = segment
+        docs = self.nlp.pipe(make_dialogue(self.nlp, dialogue) for dialogue in dialogues)
+        for dialogue, doc in zip(dialogues, docs):
+            starts = list(accumulate((len(turn.text) + 1 for turn in dialogue.turns), initial=0))
+            acts = []
+            for start, end, *_ in act_records(doc, self.component.spans_key):
+                number = bisect_right(starts, start) - 1
+                acts.append(
+                    dialogue.turns[number].piece(start - starts[number], end - starts[number], number)
+                )
+            doc.user_data.update(
+                dialogue=dialogue.id,
+                fields=dialogue.fields,
+                times=[(act.start, act.end) for act in acts],
+                act_fields=[act.fields for act in acts],
+            )
+            yield doc
 
     def _segment(self, dialogue: Dialogue) -> str:
-        return self.settings.segment if dialogue.table is None else "lines"
+        return self.settings.segment or ("auto" if dialogue.table is None else "lines")
 
 
-def _raising(error: Exception) -> Iterator[Tagged]:
+def _raising(error: Exception) -> Iterator[Any]:
     yield from ()
     raise error

@@ -98,7 +98,7 @@ def read_table(
         add_times(source, turns, times, places.__getitem__, units)
         if "speaker" not in found:
             doubt_unused_speakers(source, [turn.fields for turn in turns])
-        table = Table(names, [row[1] for row in owned], [row[0] for row in owned])
+        table = Table(names, [row[1] for row in owned], [row[0] for row in owned], found["text"])
         yield Dialogue(key, in_spoken_order(turns), table=table)
 
 

@@ -69,7 +69,7 @@ def _unite(source: Source, found: list[tuple[str, Dialogue]]) -> None:
             done += len(table.rows)
             placed.append((table, keys))
     for table, keys in placed:
-        table.header = [*names.values()]
+        table.header, table.text_column = [*names.values()], [*names].index(keys[table.text_column])
         if keys != [*names]:
             table.rows = [
                 [cells.get(key, "") for key in names]

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from spacy_posdar.files import atomic_write
 from spacy_posdar.labels import glossary, group_of
-from spacy_posdar.records import Dialogue, Utterance
+from spacy_posdar.records import Dialogue
 from spacy_posdar.reports.colours import label_colours
 from spacy_posdar.reports.escape import json_line, printable
-from spacy_posdar.reports.rows import Tagged, collect_rows
+from spacy_posdar.reports.rows import rows_of
 
 if TYPE_CHECKING:
     from spacy.tokens import Doc
@@ -43,6 +43,8 @@ def render(docs: "Doc | Iterable[Doc] | Mapping[str, Doc]", *, title: str | None
     """The page for a tagged Doc, for several, or for a mapping from dialogues' names to Docs."""
     from spacy.tokens import Doc
 
+    from spacy_posdar.doc.gold import dialogue_of
+
     if isinstance(docs, Doc):
         docs = [docs]
     named = (
@@ -58,16 +60,16 @@ def render(docs: "Doc | Iterable[Doc] | Mapping[str, Doc]", *, title: str | None
             raise ValueError(
                 f"{name} is not tagged: pass it through a pipeline with a dialogue_act_tagger first"
             )
-        results.append(collect_rows(Dialogue(str(name), [Utterance(None, doc.text)]), doc))
+        results.append(Dialogue(str(name), [act for act in dialogue_of(doc).utterances if act.label]))
     return _build(results, title)
 
 
-def write_page(results: Iterable[Tagged], stream: BinaryIO) -> None:
-    stream.write(_build(results, None).html.encode())
+def write_page(dialogues: Iterable[Dialogue], stream: BinaryIO) -> None:
+    stream.write(_build(dialogues, None).html.encode())
 
 
-def _build(results: Iterable[Tagged], title: str | None) -> Page:
-    named_rows = [(tagged.dialogue.id, tagged.rows) for tagged in results]
+def _build(results: Iterable[Dialogue], title: str | None) -> Page:
+    named_rows = [(dialogue.id, rows_of(dialogue)) for dialogue in results]
     counts = Counter(row["act"] for _, rows in named_rows for row in rows)
     colours = label_colours(label for label, _ in counts.most_common())
     places = {label: place for place, label in enumerate(colours)}

@@ -1,72 +1,58 @@
-"""The rows that every report is made from: one an utterance."""
+"""Acts as flat rows: our fields, then the input's own."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypedDict
+from typing import Any
 
 from spacy_posdar.labels import group_of
 from spacy_posdar.records import Dialogue
 
-if TYPE_CHECKING:
-    from spacy.tokens import Doc
+COLUMNS = (
+    "dialogue", "index", "speaker", "text", "act", "group", "confidence", "start", "end", "responds_to",
+)  # fmt: skip
 
 
-class Row(TypedDict):
-    dialogue: str
-    index: int
-    speaker: str | None
-    text: str
-    act: str
-    group: str | None
-    confidence: float | None
-    start: float | None
-    end: float | None
+def rows_of(dialogue: Dialogue, first_index: int = 0) -> list[dict[str, Any]]:
+    """One row an act."""
+    names, shared = _name_fields(dialogue)
+    rows = []
+    for index, act in enumerate(dialogue.utterances, first_index):
+        row = {
+            "dialogue": dialogue.id,
+            "index": index,
+            "speaker": act.speaker,
+            "text": act.text,
+            "act": act.label,
+            "group": group_of(act.label),
+            "confidence": act.confidence and round(act.confidence, 4),
+            "start": act.start,
+            "end": act.end,
+            "responds_to": act.responds_to,
+            **shared,
+        }
+        for name, value in act.fields.items():
+            row[names[name]] = value
+        rows.append(row)
+    return rows
 
 
-@dataclass(slots=True)
-class Tagged:
-    """A dialogue with its results. `table_rows[i]` is the index of `rows[i]` in its table, if any."""
+def _name_fields(dialogue: Dialogue) -> tuple[dict[str, str], dict[str, Any]]:
+    """What each of the acts' fields is called in a row, and the dialogue's fields under their names there.
 
-    dialogue: Dialogue
-    doc: "Doc"
-    rows: list[Row]
-    table_rows: list[int | None]
+    A name like ours, in any letter case, gets "input_". A dialogue's that its acts have too gets "dialogue_".
+    """
+    own = dict.fromkeys(name for act in dialogue.utterances for name in act.fields)
+    taken = {*own, *dialogue.fields}
 
+    def prefixed(prefix: str, name: str) -> str:
+        while name in taken:
+            name = prefix + name
+        taken.add(name)
+        return name
 
-def collect_rows(dialogue: Dialogue, doc: "Doc") -> Tagged:
-    """Pair the acts of `doc`, whose text is the dialogue's turns joined by newlines, with their times."""
-    from spacy_posdar.acts import act_records
+    def apart(name: str) -> str:
+        return prefixed("input_", name) if name.strip().lower() in COLUMNS else name
 
-    tagged = Tagged(dialogue, doc, [], [])
-    turns = iter(dialogue.turns)
-    offset = next_offset = 0
-    for index, (first, last, speaker, label, confidence) in enumerate(act_records(doc)):
-        while first >= next_offset:
-            turn = next(turns)
-            offset, next_offset = next_offset, next_offset + len(turn.text) + 1
-        place = first - offset, last - offset
-        text, times = turn.text[slice(*place)], turn.time_of(*place)
-        tagged.table_rows.append(turn.row)
-        tagged.rows.append(make_row(dialogue.id, index, speaker, text, label, confidence, times))
-    return tagged
-
-
-def make_row(
-    dialogue: str,
-    index: int,
-    speaker: str | None,
-    text: str,
-    label: str,
-    confidence: float | None,
-    times: tuple[float | None, float | None],
-) -> Row:
-    return {
-        "dialogue": dialogue,
-        "index": index,
-        "speaker": speaker,
-        "text": text,
-        "act": label,
-        "group": group_of(label),
-        "confidence": None if confidence is None else round(confidence, 4),
-        "start": times[0],
-        "end": times[1],
+    names = {name: apart(name) for name in own}
+    return names, {
+        prefixed("dialogue_", name) if name in own else apart(name): value
+        for name, value in dialogue.fields.items()
     }

@@ -1,21 +1,24 @@
-"""Results as CSV or xlsx. A table that came in goes out again with three more columns."""
+"""Results as CSV or xlsx. A table that came in goes out again with more columns."""
 
 import codecs
 import csv
 import datetime
 import io
+import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, count
-from operator import itemgetter
-from tempfile import TemporaryDirectory
+from tempfile import SpooledTemporaryFile, TemporaryDirectory
 from typing import BinaryIO
 
 from spacy_posdar.errors import InputError
-from spacy_posdar.reports.escape import csv_cell, printable
-from spacy_posdar.reports.rows import Row, Tagged
+from spacy_posdar.records import Dialogue, Table
+from spacy_posdar.reports.escape import csv_cell, json_line, printable
+from spacy_posdar.reports.rows import COLUMNS, rows_of
 
-_COLUMNS = list(Row.__annotations__)
-_ADDED = ("act", "group", "confidence")
+# The columns that a table gains. Those of one set get a prefix together.
+_ADDED = (("act", "group", "confidence"), ("index", "responds_to"))
+_SPOOLED_IN_MEMORY = 2**24
+_XLSX_EXACT_BELOW = 10**15
 _XLSX_ROWS, _XLSX_COLUMNS, _XLSX_CHARACTERS = 1_048_576, 16_384, 32_767
 _ROWS_THAT_SET_WIDTHS = 200
 _TIME_FORMATS = {
@@ -26,15 +29,15 @@ _TIME_FORMATS = {
 }
 
 
-def write_csv(results: Iterable[Tagged], stream: BinaryIO, *, delimiter: str = ",") -> None:
+def write_csv(dialogues: Iterable[Dialogue], stream: BinaryIO, *, delimiter: str = ",") -> None:
     writer = csv.writer(codecs.getwriter("utf-8")(stream, "backslashreplace"), delimiter=delimiter)
-    rows = _sheet_rows(results)
+    rows = _sheet_rows(dialogues)
     if stream.isatty():
         rows = ([printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     writer.writerows(map(csv_cell, row) for row in rows)
 
 
-def write_xlsx(results: Iterable[Tagged], stream: BinaryIO) -> None:
+def write_xlsx(dialogues: Iterable[Dialogue], stream: BinaryIO) -> None:
     """Write one sheet, a row at a time. Text is stored as text, whatever it looks like."""
     from xlsxwriter import Workbook
 
@@ -48,7 +51,7 @@ def write_xlsx(results: Iterable[Tagged], stream: BinaryIO) -> None:
         bold = book.add_format({"bold": True})
         time_formats = {kind: book.add_format({"num_format": shape}) for kind, shape in _TIME_FORMATS.items()}
         widths: dict[int, int] = {}
-        for number, row in enumerate(_sheet_rows(results)):
+        for number, row in enumerate(_sheet_rows(dialogues)):
             if number >= _XLSX_ROWS or len(row) > _XLSX_COLUMNS:
                 raise InputError(
                     f"xlsx holds {_XLSX_ROWS:,} rows of {_XLSX_COLUMNS:,} columns; write CSV instead"
@@ -58,6 +61,8 @@ def write_xlsx(results: Iterable[Tagged], stream: BinaryIO) -> None:
                     continue
                 if number < _ROWS_THAT_SET_WIDTHS:
                     widths[column] = max(widths.get(column, 0), len(str(cell)))
+                if isinstance(cell, int) and abs(cell) >= _XLSX_EXACT_BELOW:
+                    cell = str(cell)  # as a number, a long id would lose its last digits
                 if isinstance(cell, int | float | datetime.date | datetime.time | datetime.timedelta):
                     sheet.write(number, column, cell, time_formats.get(type(cell)))
                 elif sheet.write_string(number, column, str(cell), None if number else bold):
@@ -68,30 +73,56 @@ def write_xlsx(results: Iterable[Tagged], stream: BinaryIO) -> None:
     stream.write(packed.getbuffer())
 
 
-def _sheet_rows(results: Iterable[Tagged]) -> Iterator[Sequence[object]]:
+def _sheet_rows(dialogues: Iterable[Dialogue]) -> Iterator[Sequence[object]]:
     """The header, then the rows. Either every dialogue has a table or none has."""
-    has_header, position = False, 0
-    waiting: dict[int, list[object]] = {}  # Dialogues' rows may be interleaved.
-    for tagged in results:
-        table = tagged.dialogue.table
-        if not has_header:
-            yield _COLUMNS if table is None else [*table.header, *_added_names(table.header)]
-            has_header = True
-        if table is None:
-            yield from (list(row.values()) for row in tagged.rows)
-            continue
-        added = dict(zip(tagged.table_rows, map(itemgetter(*_ADDED), tagged.rows)))
-        for index, (place, cells) in enumerate(zip(table.positions, table.rows)):
-            waiting[place] = [*cells, *added.get(index, [None] * len(_ADDED))]
-        while position in waiting:
-            yield waiting.pop(position)
-            position += 1
-    if not has_header:
-        yield _COLUMNS
+    rest = iter(dialogues)
+    if (first := next(rest, None)) is None:
+        yield COLUMNS
+    elif first.table is None:
+        yield from _act_rows(chain([first], rest))
+    else:
+        yield [*first.table.header, *_added_names(first.table.header)]
+        position, waiting = 0, {}  # Dialogues' rows may be interleaved.
+        for dialogue in chain([first], rest):
+            assert dialogue.table is not None
+            waiting.update(zip(dialogue.table.positions, _table_rows(dialogue, dialogue.table)))
+            while position in waiting:
+                yield from waiting.pop(position)
+                position += 1
 
 
-def _added_names(header: list[str]) -> list[str]:
+def _act_rows(dialogues: Iterable[Dialogue]) -> Iterator[Sequence[object]]:
+    """The last dialogue can still bring a new field, so the rows wait on disk for their header."""
+    header, spooled = dict.fromkeys(COLUMNS), 0
+    with SpooledTemporaryFile(_SPOOLED_IN_MEMORY) as spool:
+        for rows in map(rows_of, dialogues):
+            header |= dict.fromkeys(chain.from_iterable(rows))
+            pickle.dump(rows, spool)
+            spooled += 1
+        yield list(header)
+        spool.seek(0)
+        for row in chain.from_iterable(pickle.load(spool) for _ in range(spooled)):
+            yield [
+                json_line(cell) if isinstance(cell, dict | list) else cell for cell in map(row.get, header)
+            ]
+
+
+def _table_rows(dialogue: Dialogue, table: Table) -> Iterator[list[list[object]]]:
+    """What each of the table's rows becomes: itself or, if it was cut, one row a piece."""
+    pieces: dict[int | None, list[dict]] = {}
+    for act, row in zip(dialogue.utterances, rows_of(dialogue)):
+        pieces.setdefault(act.row, []).append(row)
+    for number, cells in enumerate(table.rows):
+        own = pieces.get(number, [{}])
+        rows = [[*cells, *map(piece.get, chain(*_ADDED))] for piece in own]
+        for written, piece in zip(rows, own) if len(own) > 1 else ():
+            written[table.text_column] = piece["text"]
+        yield rows
+
+
+def _added_names(header: list[str]) -> Iterator[str]:
     taken = {name.strip().lower() for name in header}
-    prefixes = chain(["", "posdar_"], (f"posdar{number}_" for number in count(2)))
-    choices = ([prefix + name for name in _ADDED] for prefix in prefixes)
-    return next(names for names in choices if taken.isdisjoint(names))
+    for added in _ADDED:
+        prefixes = chain(["", "posdar_"], (f"posdar{number}_" for number in count(2)))
+        choices = ([prefix + name for name in added] for prefix in prefixes)
+        yield from next(names for names in choices if taken.isdisjoint(names))

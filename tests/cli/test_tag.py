@@ -42,6 +42,7 @@ def test_jsonl_has_one_row_an_utterance(posdar, save):
         ("confidence", pytest.approx(0.75, abs=0.25)),
         ("start", None),
         ("end", None),
+        ("responds_to", None),
     ]
     assert result.stderr == ""
 
@@ -105,7 +106,7 @@ def test_a_table_keeps_its_rows_order_ids_and_columns(posdar, save):
     posdar("tag", "in.csv", "-o", "out.csv")
     written = csv_rows("out.csv")
     assert [row[:5] for row in written] == table
-    assert written[0][5:] == ["posdar_act", "posdar_group", "posdar_confidence"]
+    assert written[0][5:] == ["posdar_act", "posdar_group", "posdar_confidence", "index", "responds_to"]
     assert written[1][5:7] == ["yes_no_question", "question"]
     assert [bool(row[5]) for row in written[1:]] == [True, True, False, True]
     assert len(rows_of(posdar("tag", "in.csv", "-f", "jsonl").stdout)) == 3
@@ -121,7 +122,7 @@ def test_a_workbook_keeps_the_types_of_its_cells(posdar):
     header, row = (
         CalamineWorkbook.from_path("out.xlsx").get_sheet_by_index(0, load_merged_cells=False).to_python()
     )
-    assert header[6:] == ["call", "act", "group", "confidence"]
+    assert header[6:] == ["call", "act", "group", "confidence", "index", "responds_to"]
     assert row[:7] == ["Ann", "=Is it ready?", day, 2.5, True, "007", 12]
     posdar("tag", "in.xlsx", "-o", "out.csv", "--text-column", "said")
     assert csv_rows("out.csv")[1][:7] == ["Ann", "'=Is it ready?", "2026-03-01", "2.5", "True", "007", "12"]
