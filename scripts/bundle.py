@@ -1,31 +1,46 @@
-"""Put a trained component into the package: calibrated on dev, and in half precision."""
+"""Put a trained component into a ready model's folder: calibrated on dev, and in half precision."""
 
+import shutil
 from pathlib import Path
 
 import safetensors.torch
 import spacy
 import typer
-from spacy_posdar.pipeline.stored import BUNDLED, StoredPipe
 
-from spacy_posdar.pipeline.segmenter import UtteranceSegmenter
-from spacy_posdar.training.calibrate import calibrate, calibrate_segmenter
-from spacy_posdar.training.readers import build_windows_v1, read_docs
+from spacy_posdar.models import storage
+from spacy_posdar.pipeline.base import NetworkPipe
+from spacy_posdar.pipeline.tagger import DialogueActTagger
+from spacy_posdar.training.calibrate import calibrate, calibrate_cues, calibrate_cuts
+from spacy_posdar.training.readers import read_dialogues
 
 
-def main(model: Path, name: str, dev: Path = typer.Option()) -> None:
-    """NAME is a folder of spacy_posdar/pretrained, such as conversation/tagger."""
-    nlp = spacy.load(model)
-    (pipe,) = (pipe for _, pipe in nlp.pipeline if isinstance(pipe, StoredPipe))
-    if isinstance(pipe, UtteranceSegmenter):
+def main(
+    model: Path,
+    folder: Path,
+    dev: Path = typer.Option(help="A .spacy file, or excerpts as JSONL."),
+    voice: Path | None = typer.Option(None, help="Held-out cases with cues, for a model that has that head."),
+) -> None:
+    """FOLDER is a part of a model, such as spacy_posdar/pretrained/general/tagger."""
+    (pipe,) = (pipe for _, pipe in spacy.load(model).pipeline if isinstance(pipe, NetworkPipe))
+    gold = read_dialogues(dev)
+    if not isinstance(pipe, DialogueActTagger):
         pipe.cfg["follows_punctuation"] = True
-        calibrate_segmenter(pipe, list(build_windows_v1(path=dev, whole_turns=True)(nlp)))
+        for act in (act for dialogue in gold for act in dialogue.utterances):
+            act.turn = act.offset = None  # whole turns, whatever the corpus's lines
+        calibrate_cuts(pipe, gold)
+    elif pipe.network.settings.boundaries:
+        calibrate_cuts(pipe, gold)
+        calibrate(pipe, gold, "auto")
     else:
-        calibrate(nlp, list(read_docs(nlp, dev)))
-    pipe.to_disk(BUNDLED / name)
-    file = BUNDLED / name / "weights.safetensors"
-    weights = safetensors.torch.load(file.read_bytes())
-    file.write_bytes(safetensors.torch.save({key: tensor.half() for key, tensor in weights.items()}))
-    print(f"{name}: {file.stat().st_size / 1e6:.1f} MB")
+        calibrate(pipe, gold, "lines")
+    if voice:
+        calibrate_cues(pipe, read_dialogues(voice))
+    files = storage.to_files(pipe.model)
+    weights = safetensors.torch.load(storage.content(files[storage.WEIGHTS]))
+    halved = safetensors.torch.save({key: tensor.half() for key, tensor in weights.items()})
+    shutil.rmtree(folder, ignore_errors=True)
+    storage.write_files({storage.META: files[storage.META], storage.WEIGHTS: halved}, folder)
+    print(f"{folder}: {len(halved) / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":

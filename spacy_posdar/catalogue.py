@@ -16,7 +16,7 @@ from .errors import InputError
 if TYPE_CHECKING:
     from spacy.language import Language
 
-DEFAULT, DEFAULT_LIVE = "conversation", "live"
+DEFAULT, DEFAULT_LIVE = "conversation", "conversation-live"
 FACTORY = "dialogue_act_tagger"
 # Each entry point names a package whose subfolders are models.
 ENTRY_POINTS = "spacy_posdar_models"
@@ -51,7 +51,7 @@ class ModelInfo:
     @property
     def notice(self) -> str:
         """The terms, which go wherever the weights are saved."""
-        return f"These weights come from spacy-posdar's model `{self.name}`.\n\nLicence: {self.licence}. {self.credit}\n"
+        return f"From spacy-posdar's model `{self.name}`.\n\nLicence: {self.licence}. {self.credit}\n"
 
 
 @cache

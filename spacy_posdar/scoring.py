@@ -55,14 +55,19 @@ def score_matches(matches: Sequence[Match]) -> dict[str, Any]:
     right = sum(match.link_right for match in matches)
     gold = sum(match.gold.responds_to is not None for match in matches)
     given = sum(match.predicted is not None and match.predicted.responds_to is not None for match in matches)
-    scores["links"] = _precision_and_recall(right, given, gold) if gold else None
+    scores["links"] = precision_and_recall(right, given, gold) if gold else None
     confident = [(act.confidence, act.label == label) for label, act in labelled if act and act.confidence]
     scores["calibration_error"] = calibration_error(*np.array(confident).T) if confident else None
     return scores
 
 
-def _precision_and_recall(right: int, given: int, gold: int) -> dict[str, float]:
-    return {"p": right / (given or 1), "r": right / gold, "f": 2 * right / (gold + given), "support": gold}
+def precision_and_recall(right: int, given: int, gold: int) -> dict[str, float]:
+    return {
+        "p": right / (given or 1),
+        "r": right / (gold or 1),
+        "f": 2 * right / (gold + given or 1),
+        "support": gold,
+    }
 
 
 def label_scores(pairs: Iterable[tuple[str, str | None]]) -> dict[str, Any]:
@@ -77,7 +82,7 @@ def label_scores(pairs: Iterable[tuple[str, str | None]]) -> dict[str, Any]:
     if not total:
         return dict.fromkeys(["accuracy", "macro_f1", "kappa", "per_label"])
     per_label = {
-        label: _precision_and_recall(confusion[label, label], predicted[label], support)
+        label: precision_and_recall(confusion[label, label], predicted[label], support)
         for label, support in gold.most_common()
     }
     accuracy = sum(confusion[label, label] for label in gold) / total

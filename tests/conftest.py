@@ -30,3 +30,10 @@ def tagging():
 @pytest.fixture(scope="session")
 def nlp():
     return _tagging()
+
+
+@pytest.fixture(scope="session")
+def tiny_bert(tmp_path_factory):
+    from samples import save_bert
+
+    return save_bert(tmp_path_factory.mktemp("bert"))

@@ -118,7 +118,7 @@ def _textcat(tables: dict[str, list[Row]], folder: Path, seed: int) -> str:
 
 
 def main(
-    archives: Path,
+    archives: str = typer.Option(help="Holds dihana.zip and mrda.zip."),
     rows: str = "2000,20000",
     systems: str = "ours,svm,textcat",
     split: str = "test",
@@ -128,7 +128,7 @@ def main(
     known = {"ours": _ours, "svm": _svm, "textcat": _textcat}
     for corpus, read in (("DIHANA", _dihana), ("MRDA general", _mrda)):
         with TemporaryDirectory() as name:
-            splits = read(archives, Path(name))
+            splits = read(Path(archives.strip('"')), Path(name))  # on Windows, weasel leaves the quotes in
             for count in map(int, rows.split(",")):
                 tables = {
                     "train": _first(splits["train"], count, seed),

@@ -27,7 +27,13 @@ def _one_dialogue(lines: list[str]) -> tuple[float, float]:
 
     def work() -> None:
         for act in nlp("\n".join(lines))._.dialogue_acts:
-            _ = act._.dialogue_act, act._.speaker, act._.confidence, act._.dialogue_act_scores
+            _ = (
+                act._.dialogue_act,
+                act._.speaker,
+                act._.confidence,
+                act._.dialogue_act_scores,
+                act._.responses,
+            )
 
     before = _peak_megabytes()
     first = seconds(work)

@@ -14,10 +14,14 @@ import spacy
 from spacy.language import Language
 
 from spacy_posdar import LiveTagger
+from spacy_posdar.catalogue import DEFAULT
 from spacy_posdar.dialogue import make_gold_doc
-from spacy_posdar.training.readers import read_docs, said_in
+from spacy_posdar.doc.gold import dialogue_of
+from spacy_posdar.training.readers import read_docs
 
 from . import rivals
+
+ROUNDS = 5
 
 
 def seconds(work: Callable[..., object], *arguments: Any) -> float:
@@ -26,7 +30,7 @@ def seconds(work: Callable[..., object], *arguments: Any) -> float:
     return perf_counter() - start
 
 
-def bundled(segment: str = "lines", pretrained: str = "conversation") -> Language:
+def bundled(segment: str = "auto", pretrained: str = DEFAULT) -> Language:
     nlp = spacy.blank("en")
     nlp.add_pipe("dialogue_act_tagger", config={"segment": segment, "pretrained": pretrained})
     nlp("Load the weights.")
@@ -41,58 +45,66 @@ def _read_categories(nlp: Language, texts: Iterable[str]) -> list[str]:
     return [max(doc.cats, key=doc.cats.__getitem__) for doc in nlp.pipe(texts)]
 
 
+def _spoken(path: Path, count: int | None = None) -> list[list[tuple[str | None, str]]]:
+    return [list(dialogue_of(doc)) for doc in islice(read_docs(spacy.blank("en"), path), count)]
+
+
 def measure(corpus: Path) -> None:
     blank = spacy.blank("en")
-    dialogues = [said_in(doc) for doc in read_docs(blank, corpus / "dev.spacy")]
-    texts = [text for said in dialogues for _, text, _ in said]
+    dialogues = _spoken(corpus / "dev.spacy")
+    texts = [text for said in dialogues for _, text in said]
     distilbert = rivals.distilbert()
 
-    others = [said_in(doc) for doc in islice(read_docs(blank, corpus / "train.spacy"), 40)]
+    others = _spoken(corpus / "train.spacy", 40)
 
-    def rate(make: Callable[[], Language], work: Callable, as_inputs: Callable, warm: bool = True) -> float:
-        """Each round has a new pipeline, which has at most read other dialogues."""
-        inputs, other_inputs, times = as_inputs(dialogues), as_inputs(others), []
-        for _ in range(3):
-            nlp = make()
-            if warm:
-                work(nlp, other_inputs)
-            times.append(seconds(work, nlp, inputs))
-        return len(texts) / median(times)
+    def rate(make: Callable[[], Language], work: Callable, as_inputs: Callable) -> Callable[[], float]:
+        """Each round has a new pipeline, which has only read other dialogues."""
+        inputs, other_inputs = as_inputs(dialogues), as_inputs(others)
+
+        def one_round() -> float:
+            work(nlp := make(), other_inputs)
+            return len(texts) / seconds(work, nlp, inputs)
+
+        return one_round
 
     def lines(talks: list, whole_turns: bool = False) -> list[str]:
-        return [make_gold_doc(blank, said, whole_turns=whole_turns).text for said in talks]
+        return [
+            make_gold_doc(blank, [(*pair, None) for pair in said], whole_turns=whole_turns).text
+            for said in talks
+        ]
 
     def rows(talks: list) -> list[str]:
-        return [text for said in talks for _, text, _ in said]
+        return [text for said in talks for _, text in said]
 
-    turns, sample = partial(lines, whole_turns=True), texts[::12]
-    rates = {
-        "DistilBERT": len(sample) / seconds(distilbert, sample),
-        "textcat": rate(partial(rivals.textcat, texts), _read_categories, rows),
+    turns, sample = partial(lines, whole_turns=True), texts[::24]
+    large, few = bundled("auto", "general-large"), dialogues[::20]
+    systems = {
+        "DistilBERT": lambda: len(sample) / seconds(distilbert, sample),
+        "default, whole turns": rate(bundled, _read_labels, turns),
+        "default, lines": rate(partial(bundled, "lines"), _read_labels, lines),
         "tokenizer alone": rate(
-            lambda: spacy.blank("en"), lambda nlp, talk: sum(map(len, nlp.pipe(talk))), lines
+            lambda: spacy.blank("en"), lambda nlp, talk: sum(map(len, nlp.pipe(talk))), turns
         ),
-        "conversation, lines": rate(bundled, _read_labels, lines),
-        "conversation, lines, cold tokenizer": rate(bundled, _read_labels, lines, warm=False),
-        "conversation, auto": rate(partial(bundled, "auto"), _read_labels, turns),
-        "meeting, lines": rate(partial(bundled, "lines", "meeting"), _read_labels, lines),
-        "meeting, auto": rate(partial(bundled, "auto", "meeting"), _read_labels, turns),
+        "textcat": rate(partial(rivals.textcat, texts), _read_categories, rows),
+        "general-large, whole turns": lambda: len(rows(few)) / seconds(_read_labels, large, turns(few)),
     }
-    for name, value in rates.items():
-        ratios = f"{value / rates['DistilBERT']:.0f}x DistilBERT, {value / rates['textcat']:.2f}x textcat"
-        print(f"{name}: {value:,.0f} utterances/s, {ratios}")
+    rounds = [{name: system() for name, system in systems.items()} for _ in range(ROUNDS)]
+    for name in systems:
+        ratios = sorted(rates[name] / rates["DistilBERT"] for rates in rounds)
+        spread = f"{median(ratios):.1f}x DistilBERT ({ratios[0]:.1f} to {ratios[-1]:.1f})"
+        print(f"{name}: {median(rates[name] for rates in rounds):,.0f} utterances/s, {spread}", flush=True)
 
     fives = [said[20:25] for said in dialogues]
-    theirs = median(seconds(distilbert, [text for _, text, _ in said]) for said in fives)
+    theirs = median(seconds(distilbert, [text for _, text in said]) for said in fives)
     for segment in ("lines", "auto"):
         nlp = bundled(segment)
-        inputs = [make_gold_doc(blank, said).text for said in fives]
+        inputs = lines(fives)
         ours = median(
             seconds(lambda t, n=nlp: [a.label_ for a in n(t)._.dialogue_acts], text) for text in inputs
         )
         _compare(f"Five utterances through nlp(), {segment}", ours, "DistilBERT", theirs)
 
-    spoken = [(speaker, text) for said in dialogues[:2] for speaker, text, _ in said]
+    spoken = [(speaker, text) for said in dialogues[:2] for speaker, text in said]
     theirs = median(seconds(distilbert, [text]) for _, text in spoken)
     for segment in ("lines", "auto"):
         live = LiveTagger(segment=segment)

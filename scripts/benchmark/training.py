@@ -8,13 +8,14 @@ from typing import Any
 
 import torch
 from spacy.language import Language
+from spacy.training import Corpus
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from spacy.util import load_config, minibatch, registry
 
+from spacy_posdar.models.excerpt import Excerpt
 from spacy_posdar.pipeline.tagger import tagger_of
-from spacy_posdar.training.calibrate import scores_and_gold
-from spacy_posdar.training.readers import read_docs, said_in
+from spacy_posdar.training.readers import read_dialogues
 
 from .rivals import Dialogue, DirectPErel
 
@@ -32,22 +33,22 @@ def _ours(corpus: Path, epochs: int) -> tuple[Language, float, float]:
     # This is all that `spacy train` does. The clock starts at the first step and includes scoring dev.
     nlp, _ = train(init_nlp(config), stdout=io.StringIO())
     seconds = perf_counter() - times[0]
-    scores, gold = scores_and_gold(nlp, list(read_docs(nlp, corpus / "dev.spacy")))
-    return nlp, seconds / epochs, float((scores.argmax(1) == gold).mean())
+    return nlp, seconds / epochs, nlp.evaluate(Corpus(corpus / "dev.spacy")(nlp))["dialogue_act_acc"]
 
 
 def _direct(nlp: Language, corpus: Path, epochs: int) -> tuple[float, float]:
     """Its words and features are ours, and are ready before the clock starts."""
     tagger = tagger_of(nlp)
-    lexicon, labels = tagger.model.attrs["lexicon"], tagger.labels
+    lexicon, labels = tagger.model.attrs["encoder"], tagger.labels
 
     def read(split: str) -> list[Dialogue]:
         dialogues = []
-        for doc in read_docs(nlp, corpus / f"{split}.spacy"):
-            _, texts, gold = zip(*said_in(doc))
-            words = lexicon.encode(texts, torch.device("cpu"))
+        for gold in read_dialogues(corpus / f"{split}.spacy"):
+            words = lexicon.encode([Excerpt(gold.utterances)], torch.device("cpu"))
             rows = words.table[words.rows_of(words.texts)].split(words.lengths[words.texts].tolist())
-            dialogues.append((list(rows), torch.tensor([labels.index(label) for label in gold])))
+            dialogues.append(
+                (list(rows), torch.tensor([labels.index(act.label or "") for act in gold.utterances]))
+            )
         return dialogues
 
     dialogues, dev = read("train"), read("dev")

@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 
-from ..errors import InputError
+from ..errors import InputError, MissingExtra
 from ..nn.products import has_bfloat16
 
 FOLDER_VARIABLE = "POSDAR_BASE_MODEL"
@@ -32,7 +32,7 @@ def require_transformers() -> Any:
     try:
         return import_module("spacy_transformers.layers.transformer_model")
     except ImportError:
-        raise InputError(
+        raise MissingExtra(
             "A transformer model needs the 'transformers' extra: in the clone, run pip install '.[transformers]'"
         ) from None
 

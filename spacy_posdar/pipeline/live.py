@@ -6,6 +6,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Self
 
+import numpy as np
 import safetensors.torch
 import spacy
 import srsly
@@ -127,9 +128,8 @@ class LiveTagger:
     ) -> tuple[tuple[Span, ...], Excerpt, Found]:
         doc = self._shared.make_doc(speaker, text)
         excerpt, found = self._tag(speaker, text)
-        self._tagger.annotate(
-            Turns(doc), found.chars + [[excerpt.utterances[piece].offset for piece in found.pieces]], found
-        )
+        offsets = np.array([piece.offset for piece in excerpt.utterances], int)
+        self._tagger.annotate(Turns(doc), found.chars + offsets[found.pieces], found)
         acts = acts_of(doc, self._tagger.spans_key)
         for number, back in enumerate(() if found.links is None else found.links.tolist()):
             if number < back <= number + len(self._recent) and (target := self._recent[number - back]):

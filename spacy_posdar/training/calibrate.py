@@ -1,17 +1,23 @@
-"""What is set on dev after training: the temperature, and the readiness to cut."""
+"""What is set on dev after training: the temperature, and the readiness to cut and to hear a yes."""
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+import torch
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 
 from ..models import wrapper
+from ..models.excerpt import Past
+from ..nn.heads import CUES
 from ..pipeline.base import NetworkPipe
 from ..pipeline.tagger import DialogueActTagger
 from ..records import Dialogue, join_acts
 from ..scoring import match_acts
+
+_FALSE_YES_COST = 4
 
 
 def calibrate(tagger: DialogueActTagger, gold: Sequence[Dialogue], segment: str) -> None:
@@ -54,6 +60,28 @@ def calibrate_cuts(pipe: NetworkPipe, gold: Sequence[Dialogue]) -> None:
         return 2 * len(found & wanted) / (len(found) + len(wanted))
 
     bias[0] = trained + max((0, -0.25, 0.25, 0.5, 0.75, 1), key=f1)
+
+
+def calibrate_cues(tagger: Any, gold: Sequence[Dialogue]) -> None:
+    """Lower the readiness to hear a yes until errors cost least on these held-out cases. A false yes costs most."""
+    cases = [case for case in gold if "confirms" in case.utterances[-1].fields]
+    values, head, rows = CUES["confirms"], tagger.network.cue_head, []
+    for case in cases:
+        (excerpt,) = tagger.excerpts([case.as_turns().utterances], "auto")
+        excerpt.past = Past(tagger.network.blank_memory())
+        with torch.inference_mode():
+            rows.append(head(tagger.model.predict([excerpt])[0].features[-1])[-len(values) :].tolist())
+    right = np.array([values.index(case.utterances[-1].fields["confirms"]) for case in cases])
+    is_yes = np.array(values) == "yes"
+
+    def cost(shift: float) -> float:
+        given = (rows - shift * is_yes).argmax(1)
+        return float(((given != right) * np.where(is_yes[given], _FALSE_YES_COST, 1)).sum())
+
+    if cases:
+        head.output.bias.data[values.index("yes") - len(values)] -= min(
+            np.arange(0, 4, 0.25).tolist(), key=cost
+        )
 
 
 def _utterances(cuts: list[list[int]]) -> set[tuple[int, int, int]]:

@@ -10,6 +10,7 @@ from spacy.training import Example
 from spacy.training.corpus import walk_corpus
 from spacy.util import registry
 
+from ..corpora.excerpts import read_excerpts
 from ..doc.acts import has_links
 from ..doc.gold import attrs_of, dialogue_of, labelled_utterances, make_gold_doc
 from ..doc.turns import text_of, tokenize
@@ -28,7 +29,9 @@ def read_docs(nlp: Language, paths: str | Path) -> Iterator[Doc]:
 
 
 def read_dialogues(paths: str | Path) -> list[Dialogue]:
-    """The same as records."""
+    """The same as records, or the excerpts of a JSONL file."""
+    if Path(paths).suffix == ".jsonl":
+        return read_excerpts(paths)
     return [dialogue_of(doc) for doc in read_docs(Language(), paths)]
 
 

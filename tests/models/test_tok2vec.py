@@ -1,11 +1,10 @@
-import string
 import sys
 
 import pytest
 import spacy
 from samples import MODEL, TEXT, TINY, accuracy, as_text, confidences, examples, made_up, tiny, train
 from spacy.util import fix_random_seed, registry
-from transformers import BertConfig, BertModel, BertTokenizer
+from transformers import BertModel
 
 CNN = {
     "@architectures": "spacy.HashEmbedCNN.v2",
@@ -17,18 +16,6 @@ CNN = {
     "subword_features": False,
     "pretrained_vectors": None,
 }
-
-
-@pytest.fixture(scope="module")
-def tiny_bert(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("bert")
-    letters = [*string.ascii_lowercase, *("##" + letter for letter in string.ascii_lowercase)]
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "yeah", *letters, *string.punctuation]
-    BertTokenizer(vocab={piece: number for number, piece in enumerate(pieces)}).save_pretrained(folder)
-    fix_random_seed(0)
-    sizes = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
-    BertModel(BertConfig(vocab_size=len(pieces), **sizes)).save_pretrained(folder)
-    return str(folder)
 
 
 def fit(nlp, steps=50, **options):

@@ -6,13 +6,14 @@ import random
 import numpy as np
 import pytest
 import torch
-from spacy_posdar.models.talk import Talk, make_batch
 
+from spacy_posdar.models.excerpt import Excerpt, make_batch
 from spacy_posdar.models.lexicon import Lexicon
 from spacy_posdar.nn import encoder, gru, products
 from spacy_posdar.nn.encoder import Embedding
 from spacy_posdar.nn.products import has_bfloat16
-from spacy_posdar.nn.seq2seq import Seq2Seq, Settings
+from spacy_posdar.nn.seq2seq import Hyperparameters, Seq2Seq
+from spacy_posdar.records import Utterance
 
 LABELS = 5
 LEXICON = Lexicon(hashed_rows=8, affixes=[], spellings={}, words=list("abcdef"))
@@ -48,10 +49,12 @@ def position(name, i, length, d):
 
 def transcription(net, talk, use_gold):
     def embed(word):
-        return net.embedding.weight[LEXICON.encode([word], CPU).table[0]].sum(0)
+        return net.embedding.weight[LEXICON.encode([Excerpt([Utterance(None, word)])], CPU).table[0]].sum(0)
 
     settings, decoder = net.settings, net.decoder
-    u = [bigru(net.word_gru, [embed(word) for word in text.split()])[1] for text in talk.texts]  # eq. 1
+    u = [
+        bigru(net.word_gru, [embed(word) for word in act.text.split()])[1] for act in talk.utterances
+    ]  # eq. 1
     h_enc, final = bigru(net.utterance_gru, u)  # eq. 2
     W = torch.cat([decoder.output.T, net.output.weight], 1)
     h_dec, label, rows = net.bridge(final), LABELS, []
@@ -72,7 +75,9 @@ def transcription(net, talk, use_gold):
 
 def build(position="relative", relu=False, previous_label="predicted", bfloat16=False):
     torch.manual_seed(0)
-    settings = Settings(6, 5, 7, 4, position, 6, 0.0, False, False, relu, previous_label, False, bfloat16)
+    settings = Hyperparameters(
+        6, 5, 7, 4, position, 6, 0.0, False, False, relu, previous_label, False, bfloat16
+    )
     net = Seq2Seq(settings, LABELS, Embedding(LEXICON.word_rows, LEXICON.hashed_rows, 6), 6)
     for weight in net.parameters():
         torch.nn.init.normal_(weight, std=0.6)
@@ -85,15 +90,15 @@ def random_talks(seed):
     for length in (4, 1, 9, 4):
         texts = [" ".join(rng.choices("abcdefg", k=rng.choice([1, 1, 2, 7]))) for _ in range(length)]
         targets = np.eye(LABELS)[[rng.randrange(LABELS) for _ in texts]]
-        talks.append(Talk(texts, [None] * length, targets=targets))
+        talks.append(Excerpt([Utterance(None, text) for text in texts], targets=targets))
     talks[0].before, talks[0].total = 10, 40
     return talks
 
 
 def run(net, talks, is_train):
-    words = LEXICON.encode([text for talk in talks for text in talk.texts], CPU)
+    words = LEXICON.encode(talks, CPU)
     with torch.set_grad_enabled(is_train):
-        return net.train(is_train)(make_batch(talks, words, is_train=is_train)).log_softmax(1)
+        return net.train(is_train)(make_batch(talks, words, is_train=is_train)).labels.log_softmax(1)
 
 
 def gradients(net, outputs):

@@ -10,6 +10,9 @@ from spacy.cli.package import package
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
+from spacy_posdar import LiveTagger
+
+V1 = ROOT / "tests" / "saved" / "v1"
 READ = """
 import json, sys
 import spacy
@@ -76,22 +79,42 @@ def test_loading_leaves_the_hosts_vocab_alone(nlp, tagging):
 def test_a_later_format_and_a_missing_file_are_refused(nlp, tmp_path):
     nlp.to_disk(tmp_path)
     meta = tmp_path / "dialogue_act_tagger" / "meta.json"
-    meta.write_text(json.dumps(json.loads(meta.read_text()) | {"version": 2}))
-    with pytest.raises(ValueError, match="format version 2, expected at most 1"):
+    meta.write_text(json.dumps(json.loads(meta.read_text()) | {"version": 3}))
+    with pytest.raises(ValueError, match="format version 3, expected at most 2"):
         spacy.load(tmp_path)
     meta.unlink()
     with pytest.raises(ValueError, match=r"lacks meta\.json"):
         spacy.load(tmp_path)
     doc = nlp(TEXT)
-    doc.spans["dialogue_acts"].attrs["version"] = 2
-    with pytest.raises(ValueError, match="format version 2, expected at most 1"):
+    doc.spans["dialogue_acts"].attrs["version"] = 3
+    with pytest.raises(ValueError, match="format version 3, expected at most 2"):
         acts(doc)
 
 
 def test_what_format_1_saved_still_opens():
-    saved = ROOT / "tests" / "saved" / "v1"
-    expected = json.loads((saved / "expected.json").read_text())
-    nlp = spacy.load(saved / "pipeline")
-    for doc in nlp(expected["text"]), *DocBin().from_disk(saved / "docs.spacy").get_docs(nlp.vocab):
+    expected = json.loads((V1 / "expected.json").read_text())
+    nlp = spacy.load(V1 / "pipeline")
+    for doc in nlp(expected["text"]), *DocBin().from_disk(V1 / "docs.spacy").get_docs(nlp.vocab):
         assert [list(act) for act in acts(doc)] == expected["acts"]
         assert confidences(doc) == pytest.approx(expected["confidences"], abs=1e-4)
+
+
+def test_format_1_turns_and_acts_follow_retokenizing():
+    nlp = spacy.load(V1 / "pipeline")
+    doc = Doc(nlp.vocab).from_bytes((V1 / "turns.bin").read_bytes())
+    with doc.retokenize() as retokenizer:
+        retokenizer.merge(doc[:3])
+    expected = json.loads((V1 / "expected.json").read_text())["acts"]
+    assert [list(act) for act in acts(Doc(nlp.vocab).from_bytes(doc.to_bytes()))] == expected
+    assert [list(act) for act in acts(nlp(doc))] == expected
+
+
+def test_a_format_1_live_state_opens_with_the_model_that_saved_it():
+    state = (V1 / "live-state.bin").read_bytes()
+    found = LiveTagger("conversation-live").from_bytes(state).push("Ann", "Yeah. Until six.")
+    assert [(act.label_, act._.confidence) for act in found] == [
+        ("yes_answer", pytest.approx(0.98229, abs=1e-4)),
+        ("statement", pytest.approx(0.9217, abs=1e-4)),
+    ]
+    with pytest.raises(ValueError, match="conversation-live"):
+        LiveTagger().from_bytes(state)

@@ -20,11 +20,11 @@ from spacy.cli.evaluate import evaluate
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.util import fix_random_seed, load_config, registry
-from spacy_posdar.pipeline.stored import StoredPipe
 
 from spacy_posdar import position_encodings
 from spacy_posdar.models.wrapper import network
-from spacy_posdar.pipeline.gold import gold_talk
+from spacy_posdar.pipeline.base import NetworkPipe
+from spacy_posdar.pipeline.gold import gold_excerpt
 
 FAST = {"training.optimizer.learn_rate": 0.02, "training.max_epochs": 12, "training.eval_frequency": 70}
 SCHEDULED = {
@@ -67,7 +67,7 @@ def test_the_papers_configs_hold_table_2_and_train(name, row, tmp_path):
     assert json.loads((tmp_path / "scores.json").read_text())["dialogue_act_acc"] > 0.95
 
 
-@pytest.mark.parametrize("name", ["conversation", "live"])
+@pytest.mark.parametrize("name", ["conversation", "conversation-live"])
 def test_our_configs_learn_from_context(name, tmp_path):
     assert accuracy(train(f"{name}.cfg", tmp_path, tiny() | SCHEDULED)) > 0.95
 
@@ -87,7 +87,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
     plain |= {f"components.dialogue_act_tagger.augmenter.{name}": 0.0 for name in AUGMENTATIONS}
     resumable = plain | {"paths.checkpoint": str(tmp_path / "checkpoint.safetensors")}
     whole = train("conversation.cfg", tmp_path / "whole", plain)
-    update, calls = StoredPipe.update, []
+    update, calls = NetworkPipe.update, []
 
     def counted(pipe, batch, **options):
         if len(batch[0]):
@@ -96,7 +96,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
                 raise KeyboardInterrupt
         return update(pipe, batch, **options)
 
-    monkeypatch.setattr(StoredPipe, "update", counted)
+    monkeypatch.setattr(NetworkPipe, "update", counted)
     with pytest.raises(KeyboardInterrupt):
         train("conversation.cfg", tmp_path / "resumed", resumable)
     resumed = train("conversation.cfg", tmp_path / "resumed", resumable)
@@ -163,11 +163,11 @@ def test_a_window_keeps_its_place_in_the_dialogue(tmp_path):
         path=write_corpus(tmp_path / "a.spacy", [0]), tokens=16
     )
     talks = [
-        gold_talk(example, ["answer", "backchannel", "question", "statement", "thanks"])
+        gold_excerpt(example, ["answer", "backchannel", "question", "statement", "thanks"], "dialogue_acts")
         for example in reader(nlp)
     ]
     assert len(talks) > 1
-    placed = {talk.before + number: text for talk in talks for number, text in enumerate(talk.texts)}
+    placed = {talk.before + number: act.text for talk in talks for number, act in enumerate(talk.utterances)}
     assert placed == {number: text for number, (_, text, _) in enumerate(made_up(0))}
     assert {talk.total for talk in talks} == {8}
 
@@ -180,7 +180,9 @@ def test_gold_tokens_may_differ_from_the_predicted_ones():
         reference.char_span(11, 16, "answer"),
     ]
     example = Example(nlp.make_doc("Is it far? Yeah."), reference)
-    assert gold_talk(example, ["answer", "question"], with_source=True).source[1].tolist() == [[0, 4], [4, 6]]
+    assert gold_excerpt(example, ["answer", "question"], "dialogue_acts", with_source=True).source[
+        1
+    ].tolist() == [[0, 4], [4, 6]]
     assert nlp.update([example])["dialogue_act_tagger"] > 0
 
 

@@ -1,0 +1,1 @@
+"""The models of spacy-posdar that learnt from Switchboard: a folder each."""
