@@ -18,9 +18,9 @@ _LABEL = re.compile(
 )
 _STAMP_BEFORE = re.compile(rf"{STAMP}\s*(?:[-–|]\s)?")
 _STAMP_BEHIND = re.compile(rf"(?:\s[-–|•])?\s?{STAMP}$")
-_STAMP_AFTER = re.compile(rf"(?=[\[(]){STAMP}\s*")
+_STAMP_AFTER = re.compile(rf"{STAMP}\s*")
 _DECORATION = re.compile(r"^(?:>>+|[-*•] )|\*\*")
-_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+_ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\|.*")
 _WORD = re.compile(r"\w[\w'’-]*")
 # How meeting software names people who gave no name.
 _HANDLE = re.compile(
@@ -53,7 +53,7 @@ _ANNOUNCERS = _words(
     "action actions address advice agenda background caution conclusion context correction date deadline "
     "decision decisions diagnosis disclaimer dosage dose fact goal goals important ingredients instructions "
     "item items location nb next notes option outcome plan quote reason recap result results solution step "
-    "steps summary takeaway takeaways tip todo topic total around at by maybe today tomorrow until"
+    "steps summary takeaway takeaways tip todo topic total about around at by maybe today tomorrow until"
 )
 _PEOPLE = _ROLES | _words(
     "all audience both chair child client clerk coach customer doctor everyone father judge man "
@@ -76,12 +76,22 @@ def split_speakers(
     lower_case = {name for name in names if name[0].islower() and counts[name] == 1 and not speakers}
     if lower_case and (len(names) == 1 or any(name[0].isupper() for name in names)):
         names -= lower_case & _wrapped_openings(lines, candidates)
-    return [
-        (name, (_STAMP_AFTER.match(label.string, label.end()) or label).end())
-        if label and name in names
-        else (None, 0)
+    openings = [
+        (name, label.end()) if label and name in names else (None, 0)
         for label, name in zip(labels, candidates)
     ]
+    stamps = {
+        at: stamp
+        for at, (name, offset) in enumerate(openings)
+        if name
+        and lines[at].startswith(("[", "("), offset)
+        and (stamp := _STAMP_AFTER.match(lines[at], offset))
+    }
+    habitual = len(stamps) > counts.total() / 2
+    for at, stamp in stamps.items():
+        if habitual or stamp["bracket"] == "[":  # "(14:30)" may be an answer.
+            openings[at] = (openings[at][0], stamp.end())
+    return openings
 
 
 def named_among(counts: Counter[str], speakers: Collection[str] | None = None) -> set[str]:
@@ -108,7 +118,7 @@ def _name_in(label: str) -> str | None:
     name = name.strip()
     if name.startswith("[") and name.endswith("]"):
         name = name[1:-1]
-    return None if ":" in name else name or None
+    return None if ":" in name or name.startswith("[") else name or None
 
 
 def _wrapped_openings(lines: Sequence[str], candidates: list[str | None]) -> set[str]:

@@ -36,7 +36,7 @@ _ENTITY = re.compile(r"&#?\w{1,8};")
 _CHANGE_MARK = re.compile(r"(?:^|\s)>>+|^[-–—](?![-–—\d])")
 _SECOND_DASH = re.compile(r"(?<=[.?!]) [-–—] ?(?=[^\W\d])")
 _BRACKETED_NAME = re.compile(
-    r"[\[(]((?i:speaker)[ _]?[\w?]{1,3})[\])]:?|\[([^\[\]]{1,40})\](:| (?=\S))|(Speaker \d{1,3})$"
+    r"[\[(]((?i:speaker)[ _]?[\w?]{1,3})[\])]:?|\[([^\[\]]{1,40})\](:| (?=[^\sa-z]))|(Speaker \d{1,3})$"
 )
 _MANNER = re.compile(r"\w{4,}ing|\w{4,}ly")  # [Whispering], [Softly]
 
@@ -207,7 +207,7 @@ def _cues(source: Source, blocks: list[_Block]) -> Iterator[Cue]:
         elif changes or (closed and ends_sentence(said)):
             speaker, closed = None, False
             spoken.append((None, ""))
-        if said := drop_noises(source, block.place, text[offset:], captions=True):
+        if said := drop_noises(source, block.place, text[offset:], described=not name):
             spoken.append((speaker, said))
         if index == len(pieces) or pieces[index][0] is not block:
             yield from _share_time(spoken, block.start, block.end)

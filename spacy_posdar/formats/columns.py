@@ -24,7 +24,7 @@ _USUAL_NAMES = {
     "utterances speech body messagebody msg utt said punctuatedword word words value parts contents line "
     "dialogue dialog texte texto tekst testo",
     "speaker": "speaker speakername speakerlabel speakerid speakertag speakers spk spkr spkid participant "
-    "participantname who role authorrole speakerrole author authorname sender sendername participantrole from "
+    "participantname who speakerrole author authorname sender sendername from role authorrole participantrole "
     "character talker interlocutor person name participantid username user authorid senderid caller channel "
     "sprecher locuteur hablante spreker falante",
     "dialogue": "dialogueid|dialogid|conversationid|convid|convoid dialogue|dialog|conversation "

@@ -16,6 +16,7 @@ _FRONT_MATTER = re.compile(r"---\n[\w-]+:.*?\n(?:---|\.\.\.) *$", re.S | re.M)
 _MARKDOWN_NAME = re.compile(r"^(?:\*\*\S|!\[)", re.M)
 _RULE = re.compile(r"[-=_*|: ]*[-=_*]{3}[-=_*|: ]*+|```\w*")
 _BLOCK_MARK = re.compile(r"(#{1,6}) +|(?:> ?)+|[-*+] +")
+_LINK_OR_COMMENT = re.compile(r"[-*] \[[^\[\]\d]*\]\(\S+\)|<!--.*-->")
 _INLINE_MARK = re.compile(r"[*_`\\&]|\]\(")
 _WORD_TEXT = (
     ".//*[self::w:t or self::w:br or self::w:cr or self::w:noBreakHyphen or self::w:tab[parent::w:r]]"
@@ -44,7 +45,7 @@ def read_markdown(source: Source) -> Iterator[Dialogue]:
     lines, headings, rows = [], set(), {}
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         mark = _BLOCK_MARK.match(line)
-        if mark and mark[1]:
+        if (mark and mark[1]) or _LINK_OR_COMMENT.fullmatch(line):
             headings.add(number)
         if line.startswith("|") and not _RULE.fullmatch(line[:200]):
             rows[number] = [rendered(cell.strip()) for cell in re.split(r"(?<!\\)\|", line.strip("|"))]

@@ -31,7 +31,7 @@ def find_messages(source: Source, record: Json) -> str | None:
             roles = find_keys(tuple(first), source.columns)
             if _LISTS.fullmatch(key) and ("text" in roles or not find_messages(source, first)):
                 return key
-            if "text" in roles and key != "content" and not find_messages(source, first):
+            if "text" in roles and key not in ("content", "words") and not find_messages(source, first):
                 found.append(("speaker" in roles, len(items), key))
     is_utterance = "text" in find_keys(
         tuple(key for key in record if type(record[key]) is str), source.columns
@@ -115,10 +115,11 @@ def _silent_roles(source: Source, roles: list[str]) -> set[str]:
     """Tools, and the instructions to a model. Where it answers one other side, "system" speaks."""
     silent = {role for role in roles if _TOOLS.fullmatch(role)}
     others = set(roles) - silent - {"system", "developer", ""}
-    if others & _MODELS or (others == {"user"} and roles[0] == "developer"):
-        silent |= {"system", "developer"}
-    elif len(others) > 1 or "system" not in dropwhile("system".__eq__, roles):
+    later = set(dropwhile({"system", "developer"}.__contains__, roles))
+    if others & _MODELS or len(others) > 1 or "system" not in later:
         silent.add("system")
+    if "user" in others and others <= {"user", *_MODELS} and (len(others) > 1 or "developer" not in later):
+        silent.add("developer")
     return silent - {name.lower() for name in source.speakers or ()}
 
 

@@ -25,15 +25,14 @@ def is_sound(words: str) -> bool:
     return bool(_SOUND.search(words) and _ONLY_SOUNDS.fullmatch(words))
 
 
-def drop_noises(source: Source, place: str | int, text: str, *, captions: bool = False) -> str:
-    """`text` without noises. In captions, brackets that fill a line describe a sound."""
+def drop_noises(source: Source, place: str | int, text: str, described: bool = False) -> str:
+    """`text` without noises. `described`: brackets around the whole of it describe a sound, whatever they hold."""
     if "[" not in text and "(" not in text:
         return text
 
     def replace(found: re.Match[str]) -> str:
-        square, inside = found[1] is not None, found[1] or found[2]
-        alone = len(found[0]) == len(text) and (square + captions + inside.isupper()) > 1
-        if not (alone or is_sound(inside)):
+        whole = described and len(found[0]) == len(text) and (found[1] or text.isupper())
+        if not (whole or is_sound(found[1] or found[2])):
             return found[0]
         source.set_aside(place, found[0], "a sound")
         return " "

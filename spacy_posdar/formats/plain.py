@@ -2,11 +2,11 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Container, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..doc.speakers import NOBODY, STAMP, is_name, named_among, split_speakers
+from ..doc.speakers import NOBODY, STAMP, is_name, is_role, named_among, split_speakers
 from ..records import Utterance
 from .cues import ends_sentence, join_cues
 from .names import doubt_lone_names
@@ -16,7 +16,8 @@ from .times import add_times
 from .titles import count_header_lines, is_field, is_title
 from .values import seconds
 
-SPELLED_TIME = r"(?:\d+ hours? )?\d+ minutes?(?: \d+ seconds?)?"
+Openings = dict[int, tuple[str, int]]  # by a line's index: its name, and where its speech begins
+SPELLED_TIME = r"(?:\d+ hours?(?: \d+ minutes?)?|\d+ minutes?)(?: \d+ seconds?)?"
 _STAMP = re.compile(STAMP)
 _LEADING_STAMP = re.compile(rf"@?{STAMP}(?:\s+[-–|]\s+|:?\s+|:?$|(?<=\]))")
 _NAME_AND_STAMP = re.compile(
@@ -29,6 +30,7 @@ _INNER_STAMP = re.compile(
 _NAME_WITHOUT_COLON = re.compile(
     r"([QA])\.\s+|([^\W\d][\w. -]{0,29})\t+(?!\d+:\d)|[\[<]([^\[\]<>]{1,40})[\]>] "
 )
+_HAS_TIME = re.compile(r"\d(?::\d| minute| hour)")
 _DATE = re.compile(r"\d{4}$|,$|day$")
 _BARE_NAME = re.compile(r"[^\W\d_][\w'’., -]{0,39}(?<![.,-])(?: ?\([^()]{1,60}\))?")
 _REPLY = re.compile(
@@ -43,7 +45,7 @@ class Line:
     text: str  # without the name and time
     opens_paragraph: bool
     heading: bool
-    width: int
+    width: int  # 0 where lines are paragraphs
     start: str | None = None
     end: str | None = None
     name: str | None = None
@@ -56,8 +58,8 @@ def read_lines(source: Source, texts: list[str], headings: Container[int], may_w
         if len(raw) > MAX_UTTERANCE_CHARS:
             raise source.too_long(f"line {number}")
         if text := raw.replace("\xa0", " ").replace("\u202f", " ").strip():
-            opens = not (may_wrap and above.strip())
-            lines.append(Line(number, text, text, opens, number in headings, len(raw.rstrip())))
+            width = len(raw.rstrip()) * may_wrap
+            lines.append(Line(number, text, text, not above.strip(), number in headings, width))
     lines = _take_leading_stamps(lines)
     by_headings = _take_names(source, lines)
     lines = [*_without_headers(source, lines)]
@@ -77,14 +79,18 @@ def read_lines(source: Source, texts: list[str], headings: Container[int], may_w
     return turns
 
 
-def _are_times(found: list[tuple[Line, re.Match[str]]], lines: list[Line]) -> bool:
-    """A bare "9:30" is speech, unless most lines have one or they count up from the top of the file."""
-    starts = [seconds(stamp["start"]) or 0 for _, stamp in found]
-    alone = sum(stamp.end() == len(line.text) for line, stamp in found)
-    opens = len(found) > 1 and (starts[0] < 60 or found[0][0] is lines[0] or alone > 2)
-    return len(found) > max(1, 0.6 * len(lines)) or (
-        opens and sum(a > b for a, b in pairwise(starts)) <= len(found) / 10
-    )
+def _are_answers(places: Collection[int], lines: list[Line]) -> bool:
+    return len(places) > 2 and all(lines[at - 1].text.endswith("?") for at in places if at)
+
+
+def _are_times(found: dict[int, re.Match[str]], lines: list[Line]) -> bool:
+    """A bare "9:30" is speech, unless most lines have one or they count up through the file."""
+    starts = [seconds(stamp["start"]) or 0 for stamp in found.values() if stamp["start"]]
+    if len(starts) < 2 or len(starts) > 0.6 * len(lines):
+        return len(starts) > 1
+    alone = [at for at, stamp in found.items() if stamp.end() == len(lines[at].text)]
+    rising = sum(earlier > later for earlier, later in pairwise(starts)) <= len(starts) / 10
+    return rising and (starts[0] < 60 or 0 in alone or (len(alone) > 2 and not _are_answers(alone, lines)))
 
 
 def _is_marked(stamp: re.Match[str]) -> bool:
@@ -93,9 +99,10 @@ def _is_marked(stamp: re.Match[str]) -> bool:
 
 def _take_leading_stamps(lines: list[Line]) -> list[Line]:
     """A time on a line of its own goes to the next line."""
-    found = [(line, stamp) for line in lines if (stamp := _LEADING_STAMP.match(line.text))]
+    found = {at: stamp for at, line in enumerate(lines) if (stamp := _LEADING_STAMP.match(line.text))}
     habitual = _are_times(found, lines)
-    for line, stamp in found:
+    for at, stamp in found.items():
+        line = lines[at]
         if habitual or _is_marked(stamp) or (line.heading and stamp.end() == len(line.text)):
             line.text, line.start, line.end = line.text[stamp.end() :].lstrip(), stamp["start"], stamp["end"]
     for line, below in pairwise(lines):
@@ -111,27 +118,22 @@ def _take_names(source: Source, lines: list[Line]) -> bool:
     found = {at: (name, offset) for at, (name, offset) in enumerate(openings) if name}
     stamped = _names_before_times(source, lines, found)
     found = _names_without_colons(source, lines) | found | stamped
-    counts = Counter(name for at, (name, offset) in found.items() if offset < len(lines[at].text))
-    recurring = sum(count for count in counts.values() if count > 1)
+    inline = Counter(name for at, (name, offset) in found.items() if offset < len(lines[at].text))
+    recurring = sum(count for count in inline.values() if count > 1)
     if recurring < len(lines) / 4 and not stamped:
-        found = _bare_names(source, lines, found) | found
-    above = [name for at, (name, offset) in found.items() if offset == len(lines[at].text)]
-    by_headings, speakers = len(above) > max(recurring, counts.total() / 3), set(above)
+        found = _bare_names(source, lines) | found
+    above = Counter(name for at, (name, offset) in found.items() if offset == len(lines[at].text))
+    by_headings = above.total() > max(recurring, inline.total() / 3)
     stamps = {at: _STAMP.search(lines[at].text, 0, offset) for at, (_, offset) in found.items()}
-    timed = {at for at in found if stamps[at] or lines[at].start}
+    timed = {at for at in found if stamps[at] or lines[at].text != lines[at].whole}
     # Where every regular speaker has a time or a line of their own, "Aspirin: Twice a day" has no speaker.
-    strict = by_headings or (recurring > 1 and all(at in timed for at in found if counts[found[at][0]] > 1))
+    strict = by_headings or (recurring and all(at in timed for at in found if inline[found[at][0]] > 1))
     for at, (name, offset) in found.items():
         line = lines[at]
         if offset == len(line.text):
-            fits = (
-                by_headings
-                or name in counts
-                or (not line.text.islower() and name.istitle())
-                or name.isupper()
-            )
+            fits = by_headings or name in inline or name.istitle() or name.isupper()
         else:
-            fits = not strict or name in speakers or counts[name] > 2 * by_headings + 1 or is_field(line.text)
+            fits = not strict or name in above or inline[name] > 3 or is_role(name)
         if fits or at in timed or source.speakers:
             line.name, line.text = name, line.text[offset:]
             if stamp := stamps[at]:
@@ -139,25 +141,24 @@ def _take_names(source: Source, lines: list[Line]) -> bool:
     return by_headings
 
 
-def _names_before_times(
-    source: Source, lines: list[Line], named: Container[int]
-) -> dict[int, tuple[str, int]]:
+def _names_before_times(source: Source, lines: list[Line], named: Container[int]) -> Openings:
     """As in "Ann  0:04"."""
-    heads = (
-        (at, line)
-        for at, line in enumerate(lines)
-        if at not in named and (":" in line.text[:80] or " minute" in line.text[:80])
-    )
-    found = {at: match for at, line in heads if (match := _NAME_AND_STAMP.match(line.text))}
-    habitual = _are_times([(lines[at], match) for at, match in found.items()], lines)
-    marked = {at for at, match in found.items() if match["wide"] or match["spelled"] or _is_marked(match)}
-    if len(marked) == 1 and min(marked) > 10:
-        marked = set()
-    labels = {at: match["name"].strip("[] ") for at, match in found.items() if habitual or at in marked}
-    # Beside a time and with nothing after it, one showing is as good as two.
-    counts = Counter(labels.values()) + Counter(
-        labels[at] for at in marked if found[at].end() == len(lines[at].text)
-    )
+    heads = (at for at, line in enumerate(lines) if at not in named and _HAS_TIME.search(line.text, 0, 90))
+    found = {at: match for at in heads if (match := _NAME_AND_STAMP.match(lines[at].text))}
+    spelled = sum("second" in (match["spelled"] or "") for match in found.values()) > 1
+    marked = {
+        at
+        for at, match in found.items()
+        if (spelled if match["spelled"] else match["wide"] or _is_marked(match))
+    }
+    habitual = _are_times(found, lines)
+    labels = {
+        at: match["name"].strip("[] ")
+        for at, match in found.items()
+        if at in marked or (habitual and match["start"])
+    }
+    # Where many lines are like this, one showing of a name is as good as two.
+    counts = Counter([*labels.values()] * (2 if len(marked) > 1 else 1))
     names = named_among(counts, source.speakers) if len(labels) > len(lines) / 50 else set()
     taken = {
         at: (name, found[at].end()) for at, name in labels.items() if name in names and not _DATE.search(name)
@@ -167,7 +168,7 @@ def _names_before_times(
     return taken
 
 
-def _names_without_colons(source: Source, lines: list[Line]) -> dict[int, tuple[str, int]]:
+def _names_without_colons(source: Source, lines: list[Line]) -> Openings:
     """Where many lines set a name off with a tab or brackets, or open with a deposition's "Q." and "A."."""
     matches = ((at, _NAME_WITHOUT_COLON.match(line.text)) for at, line in enumerate(lines))
     found = {at: (match[match.lastindex or 0].strip(), match.end()) for at, match in matches if match}
@@ -179,45 +180,57 @@ def _names_without_colons(source: Source, lines: list[Line]) -> dict[int, tuple[
     return {at: opening for at, opening in found.items() if opening[0] in names}
 
 
-def _bare_names(source: Source, lines: list[Line], named: Container[int]) -> dict[int, tuple[str, int]]:
-    """Names on lines of their own. The talk must open with one, or they would be one-word answers."""
-    fits = [_BARE_NAME.fullmatch(line.text) and not _REPLY.match(line.text) for line in lines]
-    found = {at: lines[at] for at in range(len(lines) - 1) if fits[at]}
+def _bare_names(source: Source, lines: list[Line]) -> Openings:
+    """Names on lines of their own. The talk must open with one, or they may be one-word answers."""
+    found = {
+        at: line
+        for at, line in enumerate(lines[:-1])
+        if _BARE_NAME.fullmatch(line.text) and not _REPLY.match(line.text)
+    }
     counts = Counter(line.text for line in found.values())
     if source.speakers:
         names = named_among(counts, source.speakers)
         return {at: (line.text, len(line.text)) for at, line in found.items() if line.text in names}
-    taken: dict[int, tuple[str, int]] = {}
+    timed = {at for at, line in found.items() if line.start and not lines[at + 1].start}
+    taken: Openings = {}
     for at, line in found.items():
-        below, recurs = lines[at + 1], counts[line.text] > 1
-        timed = bool(line.start and not below.start)
-        heads = timed or below.start or (line.opens_paragraph and not below.opens_paragraph)
-        titled = not any(word.islower() for word in line.text.split()[:: line.text.count(" ") or 1])
-        free = at - 1 not in taken and (
-            timed or not fits[at + 1] or counts[below.text] < counts[line.text] > 1
-        )
-        if free and bool(heads) + titled + recurs + timed > 1 and is_name(line.text, recurs=timed and recurs):
+        below, words, recurs = lines[at + 1], line.text.split(), counts[line.text] > 1
+        heads = line.heading or below.start or (line.opens_paragraph and not below.opens_paragraph)
+        titled = not (words[0].islower() or words[-1].islower())
+        signs = [heads, titled, recurs, titled and len(words) == 2, at in timed, at in timed]
+        has_speech = at in timed or at + 1 not in found or counts[below.text] < counts[line.text]
+        if (
+            has_speech
+            and at - 1 not in taken
+            and sum(map(bool, signs)) > 1
+            and is_name(line.text, recurs=at in timed)
+        ):
             taken[at] = (line.text, len(line.text))
-    first = min(taken, default=0)
-    opens = all(is_title(line.text) or is_field(line.text) or line.heading for line in lines[:first])
-    timed = sum(bool(lines[at].start and not lines[at + 1].start) for at in taken) > len(taken) / 2
+    if len(taken) <= max(1, len(lines) / 20):
+        return {}
+    opens = all(is_title(line.text) or is_field(line.text) or line.heading for line in lines[: min(taken)])
+    take_turns = 1 < len({*taken.values()}) < len(taken) + (not lines[min(taken)].heading)
     return (
         taken
-        if len(taken) > max(1, len(lines) / 20) and (timed or (opens and len({*taken.values()}) > 1))
+        if len(timed & taken.keys()) > len(taken) / 2
+        or (opens and take_turns and not _are_answers(taken, lines))
         else {}
     )
 
 
 def _without_headers(source: Source, lines: list[Line]) -> Iterator[Line]:
     """Pass over the block above the first turn, each heading, and the fields just below a heading."""
-    listed = {line.name for line in lines} if source.speakers else set()
-    header = count_header_lines([(line.whole, line.name, line.opens_paragraph) for line in lines], listed)
+    header = count_header_lines([(line.whole, line.name, line.opens_paragraph) for line in lines])
+    if source.speakers:
+        header = next((at for at, line in enumerate(lines[:header]) if line.name), header)
+    elif any(ends_sentence(line.whole) for line in lines[:header]):
+        source.doubt(
+            "header", "set aside as a header; see posdar inspect", f"lines 1 to {lines[header - 1].number}"
+        )
     under_heading = False
     for at, line in enumerate(lines):
-        unspoken = line.heading and not line.name and not ends_sentence(line.text)
-        under_heading = unspoken or (
-            under_heading and is_field(line.whole) and line.name not in listed - {None}
-        )
+        field = under_heading and is_field(line.whole) and not (source.speakers and line.name)
+        under_heading = field or (line.heading and not line.name and not ends_sentence(line.text))
         if at < header or under_heading:
             source.set_aside(
                 line.number, line.whole, "in the header" if at < header else "a heading or its field"
@@ -244,9 +257,20 @@ def _speech(source: Source, lines: list[Line], inline: bool) -> Iterator[Line]:
     for line in lines:
         speaker = None if line.name == NOBODY else line.name or speaker
         timing = line if line.start else timing
-        text = drop_noises(source, line.number, " ".join(_INNER_STAMP.sub(drop_stamp, line.text).split()))
+        text = drop_noises(
+            source,
+            line.number,
+            " ".join(_INNER_STAMP.sub(drop_stamp, line.text).split()),
+            line.text.isupper() and line.text == line.whole,
+        )
         runs_on = before and not (line.name or line.opens_paragraph or timing or ends_sentence(before.text))
-        if text and before and runs_on and (inline or (wrapped_at and before.width >= 0.7 * wrapped_at)):
+        if (
+            text
+            and before
+            and before.width
+            and runs_on
+            and (inline or (wrapped_at and before.width >= 0.7 * wrapped_at))
+        ):
             kept[-1][1].append(text)
         elif text:
             line.name = speaker

@@ -188,12 +188,12 @@ _SERVICES = (
         has_fields=True,
     ),
     Service("AssemblyAI", "acoustic_model|audio_duration|audio_url", _assemblyai, 1000),
-    Service("timed words", "words.0.start|utterances.0.words.0.start", _assemblyai),
+    Service("timed words", "words.0.start|utterances.0.words.0.start", _assemblyai, has_fields=True),
 )
 
 
 def find_service(document: Json) -> Service | None:
-    for service in _SERVICES if "messages" not in document and "turns" not in document else ():
+    for service in _SERVICES if not pick(document, "messages|turns|transcript.0") else ():
         if (
             any(path in document for path in service.signature.split("|"))
             or pick(document, service.signature) is not None

@@ -46,10 +46,11 @@ _LOGS = (
     ),
     Log(
         "WhatsApp",
-        rf"^\u200e?\[?(?P<time>{_MOMENT})(?:\](?: -)?| [-–]) (?:~\s)?(?:(?P<name>[^:\n\"“]{{1,80}}):(?: |$))?",
+        rf"^\u200e?\[?(?P<time>{_MOMENT})(?:\](?: -)?| [-–]|:) (?:~\s)?(?:(?P<name>[^:\n\"“]{{1,80}}):(?: |$))?",
         # An iPhone puts a left-to-right mark before whatever it adds, in any language.
         r"\A\u200e.*|\A.{1,99}\.\w{3,4} (?:•.*)?\u200e.*|\u200e\w+ \w+$|\u200e?<[^\W\d][^<> \n]{0,30} [^<>\n]{1,99}>$"
         r"|\A\S{1,99}\.\w{3,4} \([^()\d]{5,30}\)$|\A(?:(?:image|video|audio|sticker|GIF|document) omitted|null|"
+        r"POLL:\n(?s:.*)|location: https://maps\S+|"
         r"Missed (?:voice|video) call|This message was deleted|You deleted this message|Se eliminó este mensaje|"
         r"Diese Nachricht wurde gelöscht|Du hast diese Nachricht gelöscht|Ce message a été supprimé|Mensagem apagada|"
         r"Essa mensagem foi apagada|Questo messaggio è stato eliminato|Dit bericht is verwijderd)\.?$",
@@ -58,9 +59,10 @@ _LOGS = (
         "Zoom chat",
         r"^(?P<time>(?:[\d-]{10} )?\d\d:\d\d:\d\d)(?:\s+(From|Von|Van|De) +|\t)(?P<name>[^\t\n]{1,99}?)"
         r"(?(2)(?: +(?:[Tt]o|an|naar|à|para) +[^:\n]{1,99}?)? ?:\s|:\t)",
-        r"\A(?:Reacted to|Replying to|Removed an? \S+ reaction from|Heeft gereageerd op|Antwoord verzenden naar|"
-        r"Hat auf|Antworten auf|Se ha reaccionado a|Respondiendo a|A réagi à|Répondre à|已使用.{1,8}回应|正在回复)\s?"
-        r"[\"“„](?:.*[\"”“](?=.{0,30}$)|(?s:.{0,99}?)[\"”“](?=.{0,30}$))(?::|\s(?:with|met|mit|con|avec) .*)?",
+        r"\A(?:Reacted to|Heeft gereageerd op|Hat auf|Se ha reaccionado a|A réagi à) (?s:.*) "
+        r"(?:with|met|mit|con|avec) \S+(?: reagiert)?\Z|\A(?:Removed an? \S+ reaction from |已使用.{1,8}回应)(?s:.*)"
+        r"|\A(?:Replying to|Antwoord verzenden naar|Antworten auf|Respondiendo a|Répondre à|正在回复)\s?"
+        r"[\"“„](?s:.*?)[\"”“](?::|\s*$)",
     ),
     Log("IRC", r"^\[?(?P<time>\d\d:\d\d(?::\d\d)?)\]? +(?:<[ @+]?(?P<name>[^\s<>]+)>|\*+ |-!- )", r"^=== .*"),
 )
@@ -85,16 +87,17 @@ def without_markup(source: Source, text: str) -> str:
 
 def read_log(source: Source, text: str) -> list[Utterance] | None:
     """The messages of a chat log, or None if `text` is none."""
-    for log in _LOGS:
-        opening = re.compile(log.opening, re.M)
-        if (first := opening.search(text, 0, 3000)) is None:
-            continue
-        above, found = text[: first.start()], [*opening.finditer(text)]
-        boxed = above.startswith("===")
-        titled = boxed or (log.name != "Discord" and not any(map(ends_sentence, above.splitlines())))
-        if titled and sum(bool(match["name"]) for match in found) > len(found) / 4:
-            break
-    else:
+    firsts = {
+        log: first.start() for log in _LOGS if (first := re.compile(log.opening, re.M).search(text, 0, 3000))
+    }
+    if not firsts:
+        return None
+    log = min(firsts, key=firsts.__getitem__)
+    above, found = text[: firsts[log]], [*re.finditer(log.opening, text, re.M)]
+    titled = above.startswith("===") or (
+        log.name != "Discord" and not any(map(ends_sentence, above.splitlines()))
+    )
+    if not titled or sum(bool(match["name"]) for match in found) <= len(found) / 4:
         return None
     source.report.format, markup = log.name, re.compile(log.markup, re.M)
     if above.strip():

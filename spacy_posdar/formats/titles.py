@@ -2,62 +2,63 @@
 
 import re
 from collections import Counter
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from .cues import ends_sentence
 
 _FIELD = re.compile(
-    r"(?:\w+ ){0,3}(?:title|date|time|duration|length|location|place|venue|subject|topic|project|file(?:name)?|"
-    r"source|url|language|attendees|participants|speakers|present(?:er)?|record(?:ed|ing)|transcri\w+|exported|"
-    r"created|generated|episode|meeting|interview(?:er|ee)?|narrator|session|summary|keywords)(?:\(?s\)?)?"
-    r"(?: (?:id|no\.?|name|number|date|time|by|on|of \w+))?\s?:(?!\d)",
+    r"(?:\w+ ){0,3}(?:(?P<person>interview(?:er|ee)|narrator|presenter|subject|speaker(?=\(?s))|title|date|time|"
+    r"duration|length|location|place|venue|topic|project|file(?:name)?|source|url|language|attendee|participant"
+    r"(?=s)|present|record(?:ed|ing)|transcri\w+|exported|created|generated|episode|meeting|interview|session|"
+    r"summary|keyword)(?:\(?s\)?)?(?: (?:id|no\.?|name|number|by|on|of \w+))?\s?:(?!\d)",
     re.I,
 )
-_SPOKEN_WORD = re.compile(
-    r"\b(?:i|you|we|my|it|hi|hello|hey|ok|okay|yeah|yes|no|so|um|uh|thanks|welcome|good)\b(?!\.)", re.I
+_SPOKEN = re.compile(
+    r"\b(?:i|you|we|my|it|hi|hello|hey|ok|okay|yeah|yes|so|um|uh|thanks|welcome|good)\b|[?!]", re.I
 )
 _MOST_LINES = 200
 
 
 def is_title(text: str) -> bool:
     """Whether nothing in `text` sounds spoken."""
-    initials = [word[0] for word in text.split()]
-    shortened = text.endswith(("a.m.", "p.m.", "Jr.", "Inc."))
-    spoken = (ends_sentence(text) and not shortened) or _SPOKEN_WORD.search(text.replace("US", ""))
-    return not (
-        spoken or len(initials) > 25 or (initials and initials[0].islower() and not text.startswith("http"))
-    )
+    lower_case = text[:1].islower() and not text.startswith("http")
+    return not (lower_case or ends_sentence(text) or _SPOKEN.search(text) or text.count(" ") > 25)
 
 
 def is_field(text: str) -> bool:
-    """Whether `text` is like "Date: 3 March"."""
-    key = _FIELD.match(text)
-    return key is not None and is_title(text[key.end() :])
+    """Whether `text` is like "Date: 3 March". After a word for a person, only names are no speech."""
+    if not (key := _FIELD.match(text)) or _SPOKEN.search(value := text[key.end() :].strip()):
+        return False
+    lower_case = [word for word in value.split() if word.islower() and len(word) > 3]
+    if key["person"]:
+        return " " in value and not lower_case and not (ends_sentence(value) and "," not in value)
+    return not (lower_case and ends_sentence(value))
 
 
-def count_header_lines(lines: Sequence[tuple[str, str | None, bool]], listed: Container[str | None]) -> int:
-    """Of (text, name, whether it opens a paragraph), those above the talk. What might be speech is not counted."""
-    counts = Counter(name for _, name, _ in lines)
-    count, in_fields = 0, False
-    for at, (text, name, opens_paragraph) in enumerate(lines[:_MOST_LINES]):
-        below, below_name, below_opens = lines[at + 1] if at + 1 < len(lines) else ("", None, True)
-        value = text.partition(":")[2] if name else text
-        in_fields &= not opens_paragraph
-        if name and name in listed:
+def count_header_lines(lines: Sequence[tuple[str, str | None, bool]]) -> int:
+    """Of (text, name, whether it opens a paragraph), the lines above the talk."""
+    counts = Counter(name for _, name, _ in lines if name)
+    top, fields = [], []
+    for text, name, _ in lines[:_MOST_LINES]:
+        if is_field(text):
+            fields.append(len(top))
+        elif name and (counts[name] > 1 or _SPOKEN.search(text) or not text.partition(":")[2]):
             break
-        if (
-            is_field(text)
-            and (not name or counts[name] == 1 or (len(value.split()) > 1 and value.istitle()))
-            and (value.strip() or counts[name] == 1)
-        ):
-            count, in_fields = at + 1, True
-        elif name and (counts[name] > 1 or not value.strip() or not (is_title(value) or _FIELD.match(text))):
+        top.append(text)
+    # Whatever stands above two fields is header too. Above one, it must look like a title.
+    count = fields[-1] + 1 if len(fields) > 1 else 0
+    for at, (text, name, _) in enumerate(lines[count : len(top)], count):
+        in_block = (
+            len(fields) > 0
+            and fields[-1] < at
+            and not any(line[2] for line in lines[fields[-1] + 1 : at + 1])
+        )
+        set_apart = in_block and any(line[2] for line in lines[at + 1 : len(top) + 1])
+        runs_on = any(
+            below[:1].islower() and not (named or opens) for below, named, opens in lines[at + 1 : at + 2]
+        )
+        if not (at in fields or (is_title(text) and (set_apart or not (name or runs_on)))):
             break
-        elif name:  # An unknown key is one only above a known field, or in a paragraph of them.
-            count = at + 1 if in_fields and below_opens and below and is_title(value) else count
-        elif not is_title(text) or (below[:1].islower() and not (below_opens or below_name)):
-            break
-        elif count == at:
-            count += 1
+        count += 1
     # Without a speaker below them, nothing shows where titles end.
     return count if any(name for _, name, _ in lines[count : count + 20]) else 0
