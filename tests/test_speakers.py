@@ -63,3 +63,19 @@ def test_a_wrapped_line_may_begin_just_before_a_colon():
 
 def test_a_lower_case_name_is_found_after_unpunctuated_speech():
     assert [name for name, _ in split_speakers(["Bo: hello there", "ann: hi"])] == ["Bo", "ann"]
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        *["[00:04] Ann: ", "00:04 Ann: ", "(1:00:04) - Ann: ", "[11:58 a.m.] Ann: ", "Ann (00:04): "],
+        *["Ann [00:00:04.250]: ", "Ann: [00:04] ", "**Ann:** ", "[Ann]: ", ">> Ann: ", "Ann："],
+    ],
+)
+def test_times_and_marks_beside_a_name_are_not_speech(opening):
+    assert split_speakers([f"{opening}At 9:30: yes.\n"]) == [("Ann", len(opening))]
+
+
+def test_listed_speakers_are_the_only_ones():
+    lines = ["ANN: Take these.", "Aspirin: Twice a day.", "note: OK.", "(nobody): Hm."]
+    assert [name for name, _ in split_speakers(lines, ["Ann", "Note"])] == ["ANN", None, "note", "(nobody)"]

@@ -1,6 +1,7 @@
 """`posdar inspect`: how a file is read, without loading a model."""
 
 import csv
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -60,7 +61,7 @@ def inspect(
             words[turn.speaker or "(nobody)"] += len(turn.text.split())
             carried |= turn.fields
     speaker_rows = [
-        (name, f"{count:,} turns", f"{words[name]:,} words") for name, count in turns.most_common()
+        (name, f"turns: {count:,}", f"words: {words[name]:,}") for name, count in turns.most_common()
     ]
     lines = [
         f"Format: {report.format}",
@@ -74,7 +75,7 @@ def inspect(
         *_section("Set aside", [(place, reason, _short(text)) for place, text, reason in report.set_aside]),
         *_section("Doubts", [(doubt,) for doubt in doubts]),
     ]
-    print("\n".join(map(printable, lines)))
+    sys.stdout.buffer.write("".join(f"{printable(line)}\n" for line in lines).encode())
 
 
 def _section(title: str, rows: Sequence[Sequence[str]]) -> Iterator[str]:
@@ -93,5 +94,5 @@ def _clock(seconds: float | None) -> str:
     return (
         ""
         if seconds is None
-        else f"{seconds // 3600:.0f}:{seconds // 60 % 60:02.0f}:{seconds % 60 // 1:02.0f}"
+        else f"{seconds // 3600:02.0f}:{seconds // 60 % 60:02.0f}:{seconds % 60 // 1:02.0f}"
     )

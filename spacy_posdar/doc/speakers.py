@@ -76,7 +76,7 @@ def split_speakers(
     lower_case = {name for name in names if name[0].islower() and counts[name] == 1 and not speakers}
     if lower_case and (len(names) == 1 or any(name[0].isupper() for name in names)):
         names -= lower_case & _wrapped_openings(lines, candidates)
-    openings = [
+    openings: list[tuple[str | None, int]] = [
         (name, label.end()) if label and name in names else (None, 0)
         for label, name in zip(labels, candidates)
     ]

@@ -78,7 +78,7 @@ def read_captions(source: Source) -> Iterator[Dialogue]:
         blocks[1:] = [block for before, block in pairwise(blocks) if block.lines != before.lines]
     new = _ungrow(_unroll([block for block in blocks if block.lines], timed_words="><c>" in text))
     for block, kept in zip((block for block in blocks if block.lines), new):
-        if kept.lines != block.lines:
+        if kept is not block and kept.lines != block.lines:
             source.set_aside(block.place, block.lines[0][1], "shown again in a rolling caption")
     stated = _LANGUAGE.search(header)
     yield Dialogue(source.stem, join_cues(_cues(source, new)), language_code(stated and stated[1]))
@@ -92,7 +92,7 @@ def _payload(source: Source, place: int, body: str, numbered: bool, last: bool) 
         set_apart = not before.rpartition("\n")[2].strip() and bool(before.strip() or before.endswith("\n"))
         if (numbered and final.strip().isdigit()) or (adjacent and set_apart and not final.isspace()):
             body = before
-    kept, *others = _BLANK_LINE.split(body.strip())
+    kept, *others = _BLANK_LINE.split(body) if "\n" in (body := body.strip()) else (body,)
     for other in others:
         if _NOT_A_CUE.match(other):
             source.set_aside(place, other, "a comment below this cue")
@@ -209,8 +209,13 @@ def _cues(source: Source, blocks: list[_Block]) -> Iterator[Cue]:
             spoken.append((None, ""))
         if said := drop_noises(source, block.place, text[offset:], described=not name):
             spoken.append((speaker, said))
+        elif voice or name:
+            source.set_aside(block.place, speaker, "a name without speech on its line")
         if index == len(pieces) or pieces[index][0] is not block:
-            yield from _share_time(spoken, block.start, block.end)
+            if len(spoken) == 1 and said:
+                yield speaker, said, block.start, block.end
+            else:
+                yield from _share_time(spoken, block.start, block.end)
             spoken = []
 
 

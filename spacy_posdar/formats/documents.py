@@ -2,24 +2,27 @@
 
 import re
 import zlib
-from collections.abc import Container, Iterator
-from itertools import chain
+from collections.abc import Container, Iterator, Sequence
+from typing import Any
 from zipfile import BadZipFile
 
+from ..doc.speakers import STAMP
 from ..records import Dialogue
+from .columns import match_columns
 from .plain import read_lines
 from .source import Source
-from .tables import find_header, read_table
 from .text_exports import read_log, without_markup
 
-_FRONT_MATTER = re.compile(r"---\n[\w-]+:.*?\n(?:---|\.\.\.) *$", re.S | re.M)
+Block = str | list[str]  # a line, or the cells of a table's row
+_FRONT_MATTER = re.compile(r"\s*---\s+[\w-]+:.*?\n(?:---|\.\.\.)[ \t]*$", re.S | re.M)
 _MARKDOWN_NAME = re.compile(r"^(?:\*\*\S|!\[)", re.M)
-_RULE = re.compile(r"[-=_*|: ]*[-=_*]{3}[-=_*|: ]*+|```\w*")
+_RULE = re.compile(r"(?=.*[-=_*]{3})[-=_*|: ]+|```\w*")
 _BLOCK_MARK = re.compile(r"(#{1,6}) +|(?:> ?)+|[-*+] +")
 _LINK_OR_COMMENT = re.compile(r"[-*] \[[^\[\]\d]*\]\(\S+\)|<!--.*-->")
 _INLINE_MARK = re.compile(r"[*_`\\&]|\]\(")
+# python-docx's own `text` leaves out tracked insertions and content controls.
 _WORD_TEXT = (
-    ".//*[self::w:t or self::w:br or self::w:cr or self::w:noBreakHyphen or self::w:tab[parent::w:r]]"
+    "(.//w:t | .//w:r/*[not(self::w:t)])[not(ancestor::w:moveFrom or ancestor::*[name()='mc:Fallback'])]"
 )
 _WORD_MARKS = {"br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 
@@ -42,86 +45,81 @@ def read_markdown(source: Source) -> Iterator[Dialogue]:
     if front := _FRONT_MATTER.match(text):
         source.set_aside(1, front[0], "front matter")
         text = "\n" * front[0].count("\n") + text[front.end() :]
-    lines, headings, rows = [], set(), {}
+    blocks: list[Block] = []
+    headings = set()
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         mark = _BLOCK_MARK.match(line)
         if (mark and mark[1]) or _LINK_OR_COMMENT.fullmatch(line):
             headings.add(number)
         if line.startswith("|") and not _RULE.fullmatch(line[:200]):
-            rows[number] = [rendered(cell.strip()) for cell in re.split(r"(?<!\\)\|", line.strip("|"))]
-            line = "\t".join(rows[number])
-        elif not _RULE.fullmatch(line[:200]):
-            line = rendered(line[mark.end() if mark else 0 :].removesuffix("\\"))
-        lines.append(line.strip())
-    return _read(source, lines, headings, rows)
+            blocks.append(
+                [rendered(cell.strip()) for cell in re.split(r"(?<!\\)\|", line[1:].removesuffix("|"))]
+            )
+        else:
+            blocks.append(rendered(line[mark.end() if mark else 0 :].removesuffix("\\")).strip())
+    return _read(source, blocks, headings)
 
 
 def read_word(source: Source) -> Iterator[Dialogue]:
     import docx
-    from docx.oxml.ns import nsmap
     from lxml.etree import XMLSyntaxError, XPath
+
+    def text_of(paragraph: Any) -> str:
+        named = ((piece.tag.rpartition("}")[2], piece) for piece in pieces(paragraph))
+        return "".join((piece.text or "") if tag == "t" else _WORD_MARKS.get(tag, "") for tag, piece in named)
 
     try:
         with source.unzipped("document"), source.path.open("rb") as file:
             body = docx.Document(file).element.body
     except (BadZipFile, zlib.error, KeyError, ValueError, RuntimeError, XMLSyntaxError) as error:
         raise source.error(f"not a Word document, or a damaged or password-protected one ({error})") from None
-    # python-docx's own `text` leaves out tracked insertions and content controls.
-    pieces = XPath(
-        f"{_WORD_TEXT}[not(ancestor::w:moveFrom or ancestor::*[local-name()='Fallback'])]", namespaces=nsmap
-    )
-
-    def text_of(paragraph: object) -> str:
-        return "".join(
-            piece.text or _WORD_MARKS.get(piece.tag.rpartition("}")[2], "") for piece in pieces(paragraph)
-        )
-
-    lines: list[str] = []
-    headings, rows = set(), {}
+    pieces = XPath(_WORD_TEXT, namespaces=docx.oxml.ns.nsmap)
+    blocks: list[Block] = []
+    headings = set()
     for block in body.xpath(".//*[self::w:p or self::w:tr][not(ancestor::w:tr or ancestor::w:p)]"):
         if block.tag.endswith("}tr"):
-            cells = [[*map(text_of, cell.xpath(".//w:p"))] for cell in block.xpath("w:tc | w:sdt//w:tc")]
-            rows[len(lines) + 1] = [" ".join(" ".join(cell).split()) for cell in cells]
-            lines += (
-                ["\t".join(filter(None, rows[len(lines) + 1]))]
-                if len(cells) > 1
-                else "\n".join(chain(*cells)).split("\n")
+            cells = [
+                "\n".join(map(text_of, cell.xpath(".//w:p"))) for cell in block.xpath("w:tc | w:sdt//w:tc")
+            ]
+            blocks += (
+                [[" ".join(cell.split()) for cell in cells]] if len(cells) != 1 else cells[0].split("\n")
             )
         else:
             if (block.style or "").startswith(("Heading", "Title", "Subtitle")):
-                headings.add(len(lines) + 1)
-            lines += text_of(block).split("\n")
-    return _read(source, lines, headings, rows, may_wrap=False)
+                headings.add(len(blocks) + 1)
+            blocks += text_of(block).split("\n")
+    return _read(source, blocks, headings, may_wrap=False)
+
+
+def _lines(source: Source, blocks: Sequence[Block]) -> Iterator[str]:
+    """Below a header that names its columns, a row is `[time] Name: speech`. Any other keeps all its cells."""
+    header: list[str] = []
+    roles: dict[str, list[int]] = {}
+    for number, block in enumerate(blocks, 1):
+        if isinstance(block, str):
+            yield "" if _RULE.fullmatch(block[:200]) else block
+        elif len(block) == len(header) and block != header:
+            name, start, text = (
+                block[roles[role][0]] if role in roles else "" for role in ("speaker", "start", "text")
+            )
+            stamp = re.fullmatch(STAMP, start)
+            if others := [cell for cell in block if cell not in ("", name, text, stamp and start)]:
+                source.set_aside(number, " ".join(others), "in another column")
+            yield f"[{start.strip('[]()')}] " * bool(stamp) + f"{name.rstrip(':')}: " * bool(name) + text
+        elif "text" in (found := match_columns(block, source.columns)) and len(found) > 1:
+            header, roles = block, found
+            source.set_aside(number, " ".join(block), "a table's header")
+            yield ""
+        else:
+            yield "\t".join(filter(None, block))
 
 
 def _read(
-    source: Source,
-    lines: list[str],
-    headings: Container[int] = (),
-    rows: dict[int, list[str]] | None = None,
-    may_wrap: bool = True,
+    source: Source, blocks: Sequence[Block], headings: Container[int] = (), may_wrap: bool = True
 ) -> Iterator[Dialogue]:
-    """`rows` are the lines that stand in tables. A transcript's table is read as one, and its turns may be cut."""
-    header = find_header((rows or {}).values(), source.columns)
-    if (
-        rows
-        and header.fit[:2] > (True, 1)
-        and 2 * sum(len(lines[number - 1]) for number in rows) > sum(map(len, lines))
-    ):
-        below = [row for row in [*rows.items()][header.row + 1 :] if len(row[1]) == len(header.names)]
-        for number in sorted({*range(1, len(lines) + 1)} - {*dict(below), *[*rows][: header.row + 1]}):
-            if any(map(str.isalnum, lines[number - 1])):
-                source.set_aside(number, lines[number - 1], "outside the transcript's table")
-                source.doubt(
-                    "table", "text outside the table is set aside", f"line {number}"
-                ) if number > min(rows) else None
-        for dialogue in read_table(source, header, below.copy):
-            dialogue.table = None
-            yield dialogue
-        return
-    text = without_markup(source, "\n".join(lines))
+    text = "\n".join([line.rstrip(" \xa0") for line in _lines(source, blocks)])
+    text = without_markup(source, text.replace("\xa0", " ").replace("\u202f", " "))
     turns = read_log(source, text)
     if turns is None:
-        lines = ["" if _RULE.fullmatch(line[:200]) else line.lstrip("\u200e") for line in text.split("\n")]
-        turns = read_lines(source, lines, headings, may_wrap)
+        turns = read_lines(source, text.replace("\u200e", "").split("\n"), headings, may_wrap)
     yield Dialogue(source.stem, turns)

@@ -156,6 +156,10 @@ def _fill(source: Source, dialogue: Dialogue, record: Json) -> None:
             return
     elif key:
         dialogue.utterances = read_messages(source, record[key], dialogue.id)
+        if other := find_messages(
+            source, {name: value for name, value in record.items() if value and name != key}
+        ):
+            source.doubt("lists", f"the speech is taken from {key!r}, and {other!r} is not read")
     else:
         raise KeyError("messages")
     dialogue.fields = other_fields(record, {"text", "mapping", key})
@@ -165,12 +169,11 @@ def _read_utterances(source: Source, records: Records) -> Iterator[Dialogue]:
     def keyed() -> Iterator[tuple[str, tuple[str | None, Any]]]:
         stated = None
         for place, record in records():
-            own = isinstance(record, dict) and record.get(
-                find_keys(tuple(record), source.columns).get("dialogue")
-            )
+            keys = find_keys(tuple(record), source.columns) if isinstance(record, dict) else {}
+            own = record[keys["dialogue"]] if "dialogue" in keys else None
             # As in a table, no id means the id above. A key that the first record lacks is no id.
             if stated != "":
-                stated = (one_line(own) if type(own) in (str, int, float) else "") or stated or ""
+                stated = ("" if isinstance(own, dict | list) else one_line(own)) or stated or ""
             yield stated or source.stem, (place, record)
 
     for key, placed in gather(keyed):

@@ -19,7 +19,8 @@ _TRANSCRIPTION = re.compile(
     re.I,
 )
 _ANALYSIS = re.compile(
-    r"(?:^|[\W_])(?:ref|phone(?:me|tic)?s?|syllables?|tones?|notes?|comments?|transl\w*|gloss\w*|gestures?|gaze|noises?|events?)(?![^\W_])",
+    r"(?:^|[\W_])(?:ref|phone(?:me|tic)?|syllable|tone|note|comment|transl\w*|gloss\w*|gesture|gaze|noise|event)"
+    r"s?(?![^\W_])",
     re.I,
 )
 
@@ -37,6 +38,10 @@ def _parsing(source: Source, kind: str) -> Iterator[None]:
 
 def read_chat(source: Source) -> Iterator[Dialogue]:
     text = source.text()
+    if stray := re.search(r"^(?![@*%]| *\t| +\S|\s*$)", text, re.M):  # The library would pass over it.
+        raise source.error(
+            "a line of CHAT opens with *, %, @ or a tab", f"line {text.count(chr(10), 0, stray.start()) + 1}"
+        )
     with _parsing(source, "CHAT"):
         from pylangacq import CHAT
 

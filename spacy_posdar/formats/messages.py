@@ -45,11 +45,11 @@ def read_messages(source: Source, records: Iterable[Any], dialogue: str) -> list
     wanted = {role for role in ("dialogue", "speaker", "text", "label") if getattr(source.columns, role)}
     if found and (wanted | {"text", "label" if source.labelled else "text"}).difference(*found):
         find_columns([*messages[0]], source.columns, source.labelled)  # says which is missing
-    silent = _silent_roles(source, [_role(message, keys) for message, keys in zip(messages, found)])
+    silent = _silent_roles(source, [*map(_role, messages)])
     turns, times, places = [], [], []
     units = [1.0, 1.0]
     for number, (message, keys) in enumerate(zip(messages, found), 1):
-        place, role = f"dialogue {dialogue!r}, message {number}", _role(message, keys)
+        place, role = f"dialogue {dialogue!r}, message {number}", _role(message)
         cells = {name: message[key] for name, key in keys.items()}
         text = one_line(
             text_of(cells.get("text")) or message.get("refusal") or pick(message, "audio.transcript")
@@ -104,11 +104,10 @@ def _as_message(record: Any) -> Json:
     return record
 
 
-def _role(message: Json, keys: dict[str, str]) -> str:
-    """A message's part in a chat with a model. Beside a speaker's name, a role is a job."""
-    key = keys.get("speaker")
-    role = pick(message, f"{key}.role|{key}") if key in ("role", "from", "author") else None
-    return role.lower() if isinstance(role, str) and (key != "author" or role != message[key]) else ""
+def _role(message: Json) -> str:
+    """A message's part in a chat with a model. ShareGPT calls it "from"."""
+    role = pick(message, "role|author.role|from")
+    return role.lower() if isinstance(role, str) else ""
 
 
 def _silent_roles(source: Source, roles: list[str]) -> set[str]:

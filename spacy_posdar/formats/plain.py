@@ -57,8 +57,8 @@ def read_lines(source: Source, texts: list[str], headings: Container[int], may_w
     for number, (above, raw) in enumerate(zip(["", *texts], texts), 1):
         if len(raw) > MAX_UTTERANCE_CHARS:
             raise source.too_long(f"line {number}")
-        if text := raw.replace("\xa0", " ").replace("\u202f", " ").strip():
-            width = len(raw.rstrip()) * may_wrap
+        if text := raw.strip():
+            width = len(raw) * may_wrap
             lines.append(Line(number, text, text, not above.strip(), number in headings, width))
     lines = _take_leading_stamps(lines)
     by_headings = _take_names(source, lines)
@@ -90,7 +90,7 @@ def _are_times(found: dict[int, re.Match[str]], lines: list[Line]) -> bool:
         return len(starts) > 1
     alone = [at for at, stamp in found.items() if stamp.end() == len(lines[at].text)]
     rising = sum(earlier > later for earlier, later in pairwise(starts)) <= len(starts) / 10
-    return rising and (starts[0] < 60 or 0 in alone or (len(alone) > 2 and not _are_answers(alone, lines)))
+    return rising and (starts[0] < 60 or ((0 in alone or len(alone) > 2) and not _are_answers(alone, lines)))
 
 
 def _is_marked(stamp: re.Match[str]) -> bool:
@@ -151,7 +151,8 @@ def _names_before_times(source: Source, lines: list[Line], named: Container[int]
         for at, match in found.items()
         if (spelled if match["spelled"] else match["wide"] or _is_marked(match))
     }
-    habitual = _are_times(found, lines)
+    set_off = sum(bool(match["wide"] or match["bracket"]) for match in found.values())
+    habitual = set_off < len(found) / 2 and _are_times(found, lines)
     labels = {
         at: match["name"].strip("[] ")
         for at, match in found.items()
@@ -252,7 +253,9 @@ def _speech(source: Source, lines: list[Line], inline: bool) -> Iterator[Line]:
         source.set_aside(line.number, stamp[0], "a time stamp")
         return " "
 
-    speaker = timing = before = None
+    speaker: str | None = None
+    timing: Line | None = None
+    before: Line | None = None
     kept: list[tuple[Line, list[str]]] = []
     for line in lines:
         speaker = None if line.name == NOBODY else line.name or speaker

@@ -90,9 +90,9 @@ def stream(
 ) -> Iterator[Dialogue]:
     """The dialogues of one file, one at a time. JSONL, CSV and TSV are never loaded whole."""
     path = Path(path)
-    names = ("standard input", "stdin") if str(path) == "-" else (str(path), path.stem)
+    name, stem = ("standard input", "stdin") if str(path) == "-" else (str(path), path.stem)
     options = (encoding or "utf-8", columns or Columns(), speakers, labelled, warn)
-    source = Source(path, *names, *options, report or Report(), inspected=report is not None)
+    source = Source(path, name, stem, *options, report or Report(), report is not None)
     with rereadable(source):
         format = source.report.format = format or _recognise(source, path.suffix.lower())
         if format not in _READERS:

@@ -244,12 +244,12 @@ def _cue(item: Json, columns: Columns, per_second: int) -> Cue:
             find_keys(tuple(key for key in item if key != keys["speaker"]), columns).get("speaker", "")
         )
     name = (
-        None
-        if speaker is None
-        else one_line(pick(speaker, "name|id") or speaker if type(speaker) is dict else speaker)
+        None if speaker is None else one_line(pick(speaker, "name|id") if type(speaker) is dict else speaker)
     )
+    if isinstance(text := item[keys["text"]], list):  # a segment that has only its words
+        text = " ".join([_cue(word, _USUAL, per_second)[1] for word in text])
     start, end = seconds(item.get(keys.get("start", ""))), seconds(item.get(keys.get("end", "")))
-    return name or None, one_line(item[keys["text"]]), start and start / per_second, end and end / per_second
+    return name or None, one_line(text), start and start / per_second, end and end / per_second
 
 
 def _by_words(whole: Cue, items: list[Json], per_second: int) -> list[Cue]:

@@ -96,6 +96,10 @@ def read_table(
             times.append((cells.get("start"), cells.get("end")))
             places.append(f"dialogue {key!r}, {row_word} {number}")
         add_times(source, turns, times, places.__getitem__, units)
+        if len(turns) > 2 and all(turn.text.isdigit() for turn in turns):
+            source.doubt(
+                "text", f"the column {used['text']!r} holds only numbers; name another with --text-column"
+            )
         if "speaker" not in found:
             doubt_unused_speakers(source, [turn.fields for turn in turns])
         table = Table(names, [row[1] for row in owned], [row[0] for row in owned], found["text"])

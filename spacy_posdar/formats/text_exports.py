@@ -41,7 +41,7 @@ _LOGS = (
     Log(
         "Discord",
         rf"^\[(?P<time>{_MOMENT})\] (?P<name>[^\s:]{{2,40}}(?: [^\s:]+)??)(?: \(pinned\))?$",
-        r"^(?:\{(?:Attachments|Embed|Stickers|Reactions)\}|={62})$(?s:.*)"
+        r"^(?:\{(?:Attachments|Embed|Stickers|Reactions)\}|Exported [\d,]+ message\(s\))$(?s:.*)"
         r"|\A(?:Joined the server|Pinned a message|Started a (?:thread|call that .*))\.$",
     ),
     Log(
@@ -70,18 +70,15 @@ _LOGS = (
 
 def without_markup(source: Source, text: str) -> str:
     """`text` with as many lines, less what a transcription service added."""
-
-    def remove(found: re.Match[str]) -> str:
-        nonlocal line, seen
-        line, seen = line + text.count("\n", seen, found.start()), found.start()
-        source.report.format = name
-        source.set_aside(line, found[0], f"added by {name}")
-        return "\n" * found[0].count("\n")
-
-    for name, (signs, markup) in _SERVICES.items():  # noqa: B007
+    for name, (signs, markup) in _SERVICES.items():
         if any(sign in text for sign in signs):
-            line, seen = 1, 0
-            text = re.sub(markup, remove, text, flags=re.M)
+            parts, line = re.split(f"({markup})", text, flags=re.M), 1
+            for at, part in enumerate(parts):
+                if at % 2:
+                    source.report.format, parts[at] = name, "\n" * part.count("\n")
+                    source.set_aside(line, part, f"added by {name}")
+                line += part.count("\n")
+            text = "".join(parts)
     return text
 
 
@@ -94,9 +91,7 @@ def read_log(source: Source, text: str) -> list[Utterance] | None:
         return None
     log = min(firsts, key=firsts.__getitem__)
     above, found = text[: firsts[log]], [*re.finditer(log.opening, text, re.M)]
-    titled = above.startswith("===") or (
-        log.name != "Discord" and not any(map(ends_sentence, above.splitlines()))
-    )
+    titled = "Guild: " in above if log.name == "Discord" else not any(map(ends_sentence, above.splitlines()))
     if not titled or sum(bool(match["name"]) for match in found) <= len(found) / 4:
         return None
     source.report.format, markup = log.name, re.compile(log.markup, re.M)

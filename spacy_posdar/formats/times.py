@@ -1,13 +1,11 @@
 """Start and end times, in the ways that people and programs write them."""
 
 import re
-from bisect import bisect
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import pairwise
-from operator import sub
 from typing import NamedTuple
 from unicodedata import normalize
 
@@ -28,7 +26,6 @@ _DATED = re.compile(
 )
 _TIME_FIRST = re.compile(r"^(\d\d?:\d\d[^,]*), (\d.*)")
 _HALF_DAY = re.compile(r"(vorm\.|上午|凌晨|早上|午前|오전)|nachm\.|下午|中午|晚上|午後|오후")
-_TWO_PARTS = re.compile(r"\d\d?:\d\d")
 _RANGE = re.compile(r" ?(?:-->|–) ?| - | to |(?<=:\d\d)-(?=\d+:)")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _DECIMAL_MARK = re.compile(r"([.,])(?:\d\d?|\d{4,})$")
@@ -59,7 +56,7 @@ def add_times(
     in_order: bool = False,
 ) -> None:
     """Give one dialogue's turns the times in their (start, end) cells. `in_order`: the turns are a log."""
-    if all(pair == (None, None) for pair in cells):
+    if cells.count((None, None)) == len(cells):
         return
     marks = {found[1] for pair in cells for cell in pair if (found := _DECIMAL_MARK.search(str(cell)))}
     times: list[float | _Moment | None] = []
@@ -75,26 +72,29 @@ def add_times(
                     f"{one_line(cell)[:40]!r} is not a time like 62.5 or 0:01:02.5; such times are left blank"
                 )
                 source.doubt("time", cause, place(index))
-    moments = {at: time for at, time in enumerate(times) if isinstance(time, _Moment)}
-    readings = sorted(
-        {_since_first(stamps) for stamps in zip(*moments.values()) if None not in stamps}, key=max
-    )
-    if in_order:
-        readings = [
-            elapsed for elapsed in readings if max(map(sub, elapsed, elapsed[1:]), default=0) < _DAY
-        ] or readings
-    if moments and len(readings) != 1:
-        outcome = "the shorter reading is taken" if in_order and readings else "such times are left blank"
-        cause = f"dates may have the day or the month first, so {outcome}; write 2024-03-31"
-        source.doubt("time", cause, place(min(moments) // 2))
-    elapsed = dict(zip(moments, *readings[:1])) if len(readings) == 1 or (in_order and readings) else {}
+    if moments := {at: time for at, time in enumerate(times) if isinstance(time, _Moment)}:
+        # A log runs forwards, and seldom waits a month.
+        readings = sorted(
+            {_since_first(stamps) for stamps in zip(*moments.values()) if None not in stamps}, key=max
+        )
+        forwards = [r for r in readings if in_order and all(a - b < _DAY for a, b in pairwise(r))]
+        chosen = forwards[0] if forwards else readings[0] if len(readings) == 1 else None
+        if len(forwards or readings) != 1:
+            outcome = (
+                "the shorter reading is taken" if chosen else "such times are left blank; write 2024-03-31"
+            )
+            source.doubt(
+                "time", f"dates may have the day or the month first, so {outcome}", place(min(moments) // 2)
+            )
+        elapsed = dict(zip(moments, chosen or ()))
     flat = [elapsed.get(at) if isinstance(time, _Moment) else time for at, time in enumerate(times)]
-    if not moments and all(":" in str(start) for start, _ in cells if start):
-        flat = _past_midnight(flat, all(_TWO_PARTS.fullmatch(str(start)) for start, _ in cells if start))
+    typed = [str(cell) for pair in cells for cell in pair if cell]
+    if not moments and all(":" in cell for cell in typed):
+        flat = _past_midnight(flat, 60 if all(len(cell) < 6 for cell in typed) else 1)
     for turn, start, end in zip(turns, flat[::2], flat[1::2]):
         if (start, end) != (None, None):
             turn.times = [(0, start, end)]
-    if units[0] == 1 and all(str(cell or 0).isdigit() for pair in cells for cell in pair) and not moments:
+    if units[0] == 1 and not moments and all(map(str.isdigit, typed)):
         notice_milliseconds(source, turns)
 
 
@@ -107,20 +107,14 @@ def notice_milliseconds(source: Source, turns: Sequence[Utterance]) -> None:
             turn.times = [(at, start and start / 1000, end and end / 1000) for at, start, end in turn.times]
 
 
-def _past_midnight(times: list[float | None], two_parts: bool) -> list[float | None]:
-    """Clock times go on from 23:59 to 00:01, which shows that two parts are hours and minutes."""
-    scale = 60 if two_parts else 1
-    known = [(at, time * scale) for at, time in enumerate(times) if time is not None]
-    wraps = [
-        at
-        for (_, before), (at, time) in pairwise(known)
-        if 0 < time + _DAY - before < _DAY / 4 and before < _DAY
-    ]
-    if not wraps or max(time for _, time in known) >= _DAY:
+def _past_midnight(times: list[float | None], scale: int) -> list[float | None]:
+    """Times late and early in the day, with none between, run over midnight. Then 23:59 is no 23 minutes."""
+    known = [time * scale for time in times if time is not None]
+    early, late = [time for time in known if time < _DAY / 2], [time for time in known if time >= _DAY / 2]
+    falls = any(earlier - later > 0.75 * _DAY for earlier, later in pairwise(known))
+    if not (falls and early and max(late) < _DAY and min(late) - max(early) > _DAY / 2):
         return times
-    return [
-        None if time is None else time * scale + _DAY * bisect(wraps, at) for at, time in enumerate(times)
-    ]
+    return [None if time is None else time * scale + _DAY * (time * scale < _DAY / 2) for time in times]
 
 
 def _since_first(stamps: Sequence[float]) -> tuple[float, ...]:

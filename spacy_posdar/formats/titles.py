@@ -38,7 +38,8 @@ def is_field(text: str) -> bool:
 def count_header_lines(lines: Sequence[tuple[str, str | None, bool]]) -> int:
     """Of (text, name, whether it opens a paragraph), the lines above the talk."""
     counts = Counter(name for _, name, _ in lines if name)
-    top, fields = [], []
+    top: list[str] = []
+    fields = []
     for text, name, _ in lines[:_MOST_LINES]:
         if is_field(text):
             fields.append(len(top))

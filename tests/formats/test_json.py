@@ -359,3 +359,92 @@ def test_convokit_in_any_order(said, links):
         {"id": key, "text": key, "reply_to": to, "timestamp": at} for key, (to, at) in zip("cab", links)
     ]
     assert [text for _, text in said("a.json", records)] == ["a", "b", "c"]
+
+
+def google(text, start, **more):
+    return [
+        {"word": word, "startTime": f"{start + n}s", "endTime": {"seconds": start + n + 1}, **more}
+        for n, word in enumerate(text.split())
+    ]
+
+
+def alternatives(text, start, speaker):
+    return [
+        item | {"alternatives": [item["alternatives"][0] | {"speaker": speaker}]}
+        for item in aws_items(text, start)
+    ]
+
+
+def elements(text, start):
+    spaced = [
+        [{"type": "text", "value": word, "ts": start + n}, {"type": "punct", "value": " "}]
+        for n, word in enumerate(text[:-1].split())
+    ]
+    return [*(item for pair in spaced for item in pair), {"type": "punct", "value": text[-1]}]
+
+
+TURNS = [(1, ASKS, 1), (2, AGREES, 5)]
+SERVICES = {
+    "Google": {
+        "results": [
+            *({"alternatives": [{"transcript": text, "words": google(text, at)}]} for _, text, at in TURNS),
+            {
+                "alternatives": [
+                    {"words": [word for who, text, at in TURNS for word in google(text, at, speakerTag=who)]}
+                ]
+            },
+        ]
+    },
+    "Azure's batches": {
+        "recognizedPhrases": [
+            {
+                "channel": 0,
+                "speaker": who,
+                "offsetInTicks": at * 1e7,
+                "durationInTicks": 1e7,
+                "nBest": [{"display": text}],
+            }
+            for who, text, at in TURNS
+        ]
+    },
+    "Azure's fast transcription": {
+        "combinedPhrases": [],
+        "phrases": [
+            {"speaker": who, "offsetMilliseconds": at * 1000, "text": text} for who, text, at in TURNS[::-1]
+        ],
+    },
+    "Speechmatics": {"results": [item for who, text, at in TURNS for item in alternatives(text, at, who)]},
+    "Rev.ai": {"monologues": [{"speaker": who, "elements": elements(text, at)} for who, text, at in TURNS]},
+    "milliseconds": [
+        {"speaker_id": who, "text": text, "start": at * 1000, "end": at * 1000 + 900}
+        for who, text, at in TURNS
+    ],
+}
+
+
+@pytest.mark.parametrize("kind", SERVICES)
+def test_more_recognisers(save, kind):
+    turns = read(save("a.json", SERVICES[kind]))[0].turns
+    assert [(int(turn.speaker), turn.text, turn.start) for turn in turns] == TURNS
+
+
+@pytest.mark.parametrize(
+    ("roles", "spoken"),
+    [
+        ("system user system", "system user system"),
+        ("system user", "user"),
+        ("user system assistant tool", "user assistant"),
+        ("agent system customer", "agent customer"),
+        ("Manager Developer Assistant", "Manager Developer Assistant"),
+        ("developer user developer", "developer user developer"),
+    ],
+)
+def test_which_roles_speak(said, roles, spoken):
+    assert [
+        who for who, _ in said("a.json", [{"role": role, "text": "Hi."} for role in roles.split()])
+    ] == spoken.split()
+
+
+def test_a_second_list_of_speech_is_named(said):
+    with pytest.warns(UserWarning, match="'caller' is not read"):
+        said("a.json", {"agent": [{"text": "Hi."}] * 2, "caller": [{"text": "Hello."}]})

@@ -139,3 +139,68 @@ def test_timed_lines_without_names_are_cues(said):
 )
 def test_phone_and_sbv_times_are_not_speech(said, layout):
     assert said("a.txt", "".join(layout.format(*turn) for turn in TALK)) == TALK
+
+
+@pytest.mark.parametrize(
+    "first",
+    [
+        *[
+            "Interviewer: Tell me about the farm",
+            "Subject: Headache since Monday",
+            "Presenter: Welcome Everyone",
+        ],
+        *["Narrator: Once upon a time", "Weekly Sync: March Planning"],
+    ],
+)
+def test_a_first_turn_is_no_header(said, first):
+    assert said("a.txt", f"{first}\n\nAnn: Hi.\nBo: Hi.", warn=[].append)[0] == tuple(first.split(": "))
+
+
+def test_a_header_with_sentences_is_set_aside_with_a_warning(said):
+    header = (
+        "Lightly edited.\nInterviewer: Ann Lee\nAbstract: Bo's life.\nDate: 3 March\nCollection: Potters\n\n"
+    )
+    with pytest.warns(UserWarning, match="lines 1 to 5: set aside"):
+        assert said("a.txt", header + "Interviewer: Open?\nBo: Yes.") == [
+            ("Interviewer", "Open?"),
+            ("Bo", "Yes."),
+        ]
+
+
+@pytest.mark.parametrize(
+    "answers",
+    [
+        ["Paris", "London", "Paris", "London"],
+        ["9:30", "12:30", "17:00", "18:00"],
+        ["9:30 at the latest.", "17:00 on weekdays."],
+        ["About 5 minutes", "Maybe 10 minutes"],
+        ["Monday 9:30", "Friday 10:15"],
+    ],
+)
+@pytest.mark.parametrize("opening", [[], ["And you?"]])
+def test_answers_are_neither_names_nor_times(said, opening, answers):
+    lines = [*opening, *(line for answer in answers for line in (answer, "And then?"))]
+    assert said("a.txt", "\n".join(lines)) == [(None, line) for line in lines]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[23:58] Ann: Open?\n[00:03] Bo: Yes.",
+        "Ann  11:58 AM\nOpen?\n\nBo  12:03 PM\nYes.",
+        "Ann (12:58 p.m.): Open?\nBo (1:03 p.m.): Yes.",
+        "2025-03-03 23:58:00 Ann: Open?\n2025-03-04 00:03:00 Bo: Yes.",
+    ],
+)
+def test_times_of_day(save, text):
+    asks, answers = read(save("a.txt", text))[0].turns
+    assert (asks.speaker, answers.text, answers.start - asks.start) == ("Ann", "Yes.", 300)
+
+
+def test_what_may_be_a_time_of_day_is_named(said):
+    with pytest.warns(UserWarning, match="14:05 is read as minutes and seconds"):
+        said("a.txt", "[14:05] Ann: Open?\n[14:35] Bo: Yes.")
+
+
+def test_nobody(said):
+    assert said("a.txt", "Ann: Hi.\n(nobody): Hm.\nAnn: Bye.")[1] == (None, "Hm.")

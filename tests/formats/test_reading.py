@@ -1,6 +1,8 @@
 import csv
 import io
 import json
+import os
+import re
 
 import pytest
 import xlsxwriter
@@ -211,4 +213,19 @@ def test_each_speakers_words_come_out_in_order(said, name, talk):
         words = [(who if name != "rolling.vtt" else "", word) for who, text in pairs for word in text.split()]
         return sorted(words, key=lambda pair: pair[0] or "")
 
-    assert by_speaker(said(name, WRITERS[name](talk))) == by_speaker(talk)
+    assert by_speaker(said(name, WRITERS[name](talk), warn=[].append)) == by_speaker(talk)
+
+
+def test_folders_that_are_not_read_are_named(save, tmp_path, monkeypatch):
+    def scandir(path, scan=os.scandir):
+        if path.endswith("locked"):  # Permissions would not stop root.
+            raise PermissionError(13, "Permission denied", path)
+        return scan(path)
+
+    for name in ("calls/a.txt", "calls/locked/b.txt", "elsewhere/c.txt"):
+        save(name, "Ann: Hi.")
+    (tmp_path / "calls/link").symlink_to(tmp_path / "elsewhere")
+    monkeypatch.setattr("os.scandir", scandir)
+    warnings = []
+    assert find_transcripts(tmp_path / "calls", warn=warnings.append) == [tmp_path / "calls/a.txt"]
+    assert [re.search(r"(\w+): not read", warning)[1] for warning in warnings] == ["link", "locked"]

@@ -167,3 +167,33 @@ def test_merged_cells_hold_for_their_rows(save):
 def test_headers_in_other_languages(save, header):
     [turn] = read(save("a.csv", f"{header}\nAnn;Ja;1,5;2,5"))[0].turns
     assert (turn.speaker, turn.text, turn.time_of(0, 2)) == ("Ann", "Ja", (1.5, 2.5))
+
+
+def test_data_is_not_taken_for_a_missing_header(said):
+    with pytest.raises(InputError, match="no text column among 'side', 'wording', 'type'"):
+        said("a.csv", "side,wording,type\nuser,hi,message\nagent,yo,message\n")
+
+
+def test_a_full_row_above_the_header_is_named(said):
+    with pytest.warns(UserWarning, match="row 1: set aside"):
+        assert said("a.csv", "Exported,2024\nspeaker,text\nAnn,Hi\n") == [("Ann", "Hi")]
+
+
+@pytest.mark.parametrize("times", [("23:59", "00:01"), ("11:59:50 PM", "12:01:50 AM")])
+def test_a_call_across_midnight(save, times):
+    asks, answers = read(save("a.csv", "time,speaker,text\n{},Ann,Open?\n{},Bo,Yes.".format(*times)))[0].turns
+    assert (asks.speaker, answers.start - asks.start) == ("Ann", 120)
+
+
+def test_sheets_make_one_table_of_separate_dialogues(save):
+    sheets = workbook(
+        Jan=[["Call", "Speaker", "Text"], [1, "Ann", "Hi"]],
+        Feb=[["text", "call", "speaker", "note"], ["Yo", 1, "Bo", "x"]],
+        Codes=[["code", "text"], ["q", "A question"]],
+    )
+    with pytest.warns(UserWarning, match="sheet 'Codes': not read"):
+        dialogues = read(save("a.xlsx", sheets))
+    assert [(d.id, d.table.header, d.table.rows, d.table.positions) for d in dialogues] == [
+        ("Jan/1", ["Call", "Speaker", "Text", "note"], [[1, "Ann", "Hi", ""]], [0]),
+        ("Feb/1", ["Call", "Speaker", "Text", "note"], [[1, "Bo", "Yo", "x"]], [1]),
+    ]

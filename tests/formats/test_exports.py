@@ -1,0 +1,148 @@
+"""The exports of chat apps and transcription services."""
+
+import pytest
+
+from spacy_posdar.formats import find_transcripts, read
+
+TALK = [("Ann", "Open?"), ("Bo", "Yes.")]
+
+
+def timed(path, **options):
+    return [
+        (turn.speaker, turn.text, turn.start) for dialogue in read(path, **options) for turn in dialogue.turns
+    ]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("13.03.25, 23:58 -", "14.03.25, 00:03 -"),
+        ("3/13/25, 11:58\u202fPM -", "3/14/25, 12:03\u202fAM -"),
+        ("13/3/25, 11:58\xa0a.\xa0m. -", "13/3/25, 12:03\xa0p.\xa0m. -"),
+        ("13/03/2025 22:32 -", "13/03/2025 22:37 -"),
+        ("13-03-2025 22.32 -", "13-03-2025 22.37 -"),
+        ("[12.3.2022 klo 14.08.18]", "[12.3.2022 klo 14.13.18]"),
+        ("[2025/3/3 上午11:58:00]", "[2025/3/3 下午12:03:00]"),
+        ("[10:15, 13/03/2025]", "[10:20, 13/03/2025]"),
+        ("13/03/2015, 22:32:01:", "13/03/2015, 22:37:01:"),
+    ],
+)
+def test_whatsapp_locales(save, first, second):
+    added = [
+        "<Médias omis>",
+        "\u200eBild weggelassen",
+        "IMG-1.jpg (archivo adjunto)",
+        "Se eliminó este mensaje.",
+    ]
+    text = f"{first} Ann: Open?\nOr: shut?\n" + "".join(f"{first} Cy: {notice}\n" for notice in added)
+    text += f'{first} Cy changed the subject to "Plan: B"\n{second} Bo: Yes. <This message was edited>\n'
+    assert timed(save("a.txt", text)) == [("Ann", "Open? Or: shut?", 0), ("Bo", "Yes.", 300)]
+
+
+def test_a_log_takes_the_shorter_reading_of_its_dates_and_says_so(save):
+    with pytest.warns(UserWarning, match="day or the month"):
+        assert timed(save("a.txt", "3/4/25, 23:58 - Ann: Open?\n3/5/25, 00:03 - Bo: Yes."))[1][2] == 300
+
+
+RULE = "=" * 62
+TEXTS = {
+    "zoom": '10:00:01 From Ann to Everyone:\n\tOpen?\n10:00:03\t From Cy : Hat auf "Open?" mit 👍 reagiert\n'
+    '10:00:05 From  Bo  to  Ann(Direct Message):\n\tReplying to "Op\nen?"\n\t\n\tYes.\n',
+    "discord": f"{RULE}\nGuild: Shop\nTopic: Hours.\n{RULE}\n\n[3/14/2025 10:00 AM] Ann\nOpen?\n\n{{Reactions}}\n👍\n\n"
+    "[3/14/2025 10:05 AM] Cy\nJoined the server.\n\n[3/14/2025 10:06 AM] Bo (pinned)\nYes.\n\n"
+    f"{RULE}\nExported 3 message(s)\n{RULE}\n",
+    "irc": "[13:21] <Ann> Open?\n=== cy is now known as Cy\n[13:22] <@Bo> Yes.\n",
+    "fathom": "Shop: Weekly - April 08\nVIEW RECORDING - 2 mins (No highlights): https://example.org\n\n---\n\n"
+    "0:00 - Ann\n  ACTION ITEM: Ask - WATCH: https://example.org?timestamp=1.9  Open?\n\n0:04 - Bo\n  Yes.\n",
+    "teams in a browser": "AI-generated content may be incorrect\n\nA\n\nAnn\n0 minutes 3 seconds0:03\n"
+    "Ann 0 minutes 3 seconds\nOpen?\n\nBo\n1 hour 2 seconds1:00:02\nBo 1 hour 2 seconds\nYes.\n",
+    "meet": "# Sync\n\n### 00:00:00\n\n**Ann:** Open?  \n**Bo:** *Yes.*\n\n### Transcription ended after 00:01:20\n",
+}
+
+
+@pytest.mark.parametrize("kind", TEXTS)
+def test_text_exports(said, kind):
+    assert said("a.txt", TEXTS[kind]) == TALK
+
+
+def discord(kind, name, text, second, **more):
+    return {
+        "type": kind,
+        "timestamp": f"2025-03-03T10:00:0{second}+00:00",
+        "content": text,
+        "author": {"id": "1", **name},
+        **more,
+    }
+
+
+def telegram(name, text, second, **more):
+    return {
+        "type": "message",
+        "date": f"2025-03-03T10:00:0{second}",
+        "from": name,
+        "from_id": "u",
+        "text": text,
+        **more,
+    }
+
+
+def messenger(name, second, **more):
+    return {"sender_name": name, "timestamp_ms": 1741000000000 + 1000 * second, **more}
+
+
+TELEGRAM = [
+    {"type": "service", "date": "2025-03-03T09:00:00", "actor": "Cy", "actor_id": "u", "text": ""},
+    telegram("Ann", [{"type": "bold", "text": "Open"}, "?"], 0),
+    telegram("Cy", "", 1, file="voice.ogg"),
+    telegram("Bo", "Yes.", 5),
+]
+JSONS = {
+    "discord": {
+        "guild": {"id": "1"},
+        "messages": [
+            discord("GuildMemberJoin", {"name": "cy"}, "Joined the server.", 0),
+            discord("Default", {"name": "ann", "nickname": "Ann"}, "Open?", 1),
+            discord("Reply", {"name": "Bo"}, "Yes.", 6),
+        ],
+    },
+    "discord's api": [
+        discord(19, {"username": "Bo"}, "Yes.", 5, channel_id="2"),
+        discord(0, {"username": "Ann"}, "Open?", 0, channel_id="2"),
+    ],
+    "telegram": {"name": "Shop", "messages": TELEGRAM},
+    "all of telegram": {"about": "", "chats": {"list": [{"messages": []}, {"messages": TELEGRAM}]}},
+    "messenger": {
+        "messages": [
+            messenger("Cy", 7, content="Cy missed your call.", call_duration=0),
+            messenger("Cy", 6, content="Reacted \xf0\x9f\x91\x8d to your message "),
+            messenger("Bo", 5, content="Yes."),
+            messenger("Ann", 0, content="Open?"),
+        ]
+    },
+}
+
+
+@pytest.mark.parametrize("kind", JSONS)
+def test_json_exports(save, kind):
+    assert timed(save("a.json", JSONS[kind])) == [("Ann", "Open?", 0), ("Bo", "Yes.", 5)]
+
+
+def test_messengers_accents_are_mended(said):
+    assert said("a.json", {"messages": [messenger("Zo\xc3\xab", 0, content="caf\xc3\xa9")]}) == [
+        ("Zoë", "café")
+    ]
+
+
+def test_a_slack_export(save, tmp_path):
+    save("users.json", [{"id": "U1", "real_name": "Ann"}, {"id": "U2", "name": "bo"}])
+    save("channels.json", [{"id": "C1", "name": "shop"}])
+    message = {"type": "message", "user": "U1", "ts": "1741000000.1"}
+    save(
+        "shop/2025-03-02.json",
+        [message | {"subtype": "channel_join", "text": "<@U1> has joined the channel"}],
+    )
+    save("shop/2025-03-03.json", [message | {"text": "<@U2> R&amp;D, <!here>: <https://example.org|see>"}])
+    assert len(find_transcripts(tmp_path)) == 2
+    [dialogue] = read(tmp_path)
+    assert (dialogue.id, list(dialogue)) == ("shop/2025-03-03", [("Ann", "@bo R&D, @here: see")])
+    assert dialogue.turns[0].fields["ts"] == "1741000000.1"
