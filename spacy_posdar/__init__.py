@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from wrapt import register_post_import_hook
 
 if TYPE_CHECKING:
+    from .analysis import summarise, transitions
     from .doc.turns import make_dialogue
     from .formats import read
     from .labels import explain
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
     from .pipeline.live import LiveTagger
 
 __version__ = "0.3.0"
-__all__ = ["LiveTagger", "explain", "make_dialogue", "position_encodings", "read"]
+__all__ = ["LiveTagger", "explain", "make_dialogue", "position_encodings", "read", "summarise", "transitions"]
 
 _HOMES = {
     "LiveTagger": "pipeline.live",
@@ -21,6 +22,8 @@ _HOMES = {
     "make_dialogue": "doc.turns",
     "position_encodings": "nn.positions",
     "read": "formats",
+    "summarise": "analysis",
+    "transitions": "analysis",
 }
 
 

@@ -6,6 +6,7 @@ from ..records import Dialogue
 from .breakdown import Breakdown, By, Row, keyed_row
 from .docs import Tagged, as_dialogues
 from .exchanges import Exchange, find_actions, find_questions, is_routine_question, start_of
+from .saved import SAVED_INDEX
 
 
 def judged_questions(dialogue: Dialogue) -> Iterator[tuple[Exchange, bool]]:
@@ -31,7 +32,7 @@ def _rows(tagged: Tagged, by: By, find: Callable[[Dialogue], Iterable[tuple[Exch
             repliers = dict.fromkeys(acts[place].speaker or "" for place in item.replies)
             row = {
                 "dialogue": dialogue.id,
-                "index": acts[first].fields.get("index", first),
+                "index": acts[first].fields.get(SAVED_INDEX, first),
                 "start": start_of(acts, first),
                 "speaker": item.speaker,
                 "act": acts[first].label,

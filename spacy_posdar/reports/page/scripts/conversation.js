@@ -12,7 +12,7 @@ function utterance(row, before, filtered) {
   const opensTurn = before?.speaker !== row.speaker || before.index !== row.index - 1;
   const node = make("div", { className: `utterance${opensTurn ? " turn" : ""}${row.matches ? "" : " faded"}` },
     opensTurn && span("name", row.speaker),
-    make("span", { className: "said" }, span("text", row.text), about),
+    make("span", { className: "said" }, span("text", row.text), " ", about),
     filtered ? contextButton(row) : span("place", placeOf(row)));
   node.dataset.place = row.index;
   if (row.index === state.found) Object.assign(node, { className: `${node.className} found`, tabIndex: -1 });

@@ -9,6 +9,7 @@ function make(tag, properties, ...children) {
 
 const span = (className, ...children) => make("span", { className, dir: "auto" }, ...children);
 const button = (properties, ...children) => make("button", { type: "button", ...properties }, ...children);
+const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, make("wbr")]);
 const note = (text) => make("p", { className: "note" }, text);
 
 function coloured(node, label) {

@@ -46,11 +46,12 @@ function choice(filter, every, values, name, count, kind) {
   const off = values.filter((value) => state[filter].includes(value)).length;
   const without = (some) => some.filter((value) => !values.includes(value));
   const box = make("input", {
-    type: "checkbox", id: `${kind} ${name}`, autocomplete: "off", checked: !off, indeterminate: off > 0 && off < values.length,
+    type: "checkbox", id: `${kind} ${name}`, ariaLabel: name, autocomplete: "off",
+    checked: !off, indeterminate: off > 0 && off < values.length,
     onchange: () => change({ [filter]: [...without(state[filter]), ...(box.checked ? [] : values)] }),
   });
   const only = button({ id: `only ${kind} ${name}`, ariaLabel: `only ${name}`, onclick: () => change({ [filter]: without(every) }) }, "only");
-  return make("div", { className: `choice ${kind}` }, make("label", {}, box, span("name", name)), span("count", number(count)), only);
+  return make("div", { className: `choice ${kind}` }, make("label", {}, box, span("name", breakable(name))), span("count", number(count)), only);
 }
 
 function drawSpeakerChoices(counts) {

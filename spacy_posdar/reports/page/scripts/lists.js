@@ -4,11 +4,16 @@ const itemsOf = (kind, some = scope()) => some.flatMap((dialogue) => dialogue[ki
 const quote = (rows) => rows.map((row, place) =>
   (place && row.index > rows[place - 1].index + 1 ? "… " : "") + row.text).join(" ");
 
+// "I'll do that." means little without the last thing of any length that was said before it.
+const SHORT_WORDS = 9;
+const leadIn = ({ dialogue, index }) => dialogue.rows.slice(Math.max(0, index - 3), index).findLast((row) => row.words > 4);
+
 function listItem(item, list) {
-  const { first } = item;
+  const { first } = item, lead = sum(item.asked, (row) => row.words) < SHORT_WORDS && leadIn(first);
   const node = make("article", { className: "item" },
     make("p", { className: "about" }, span("name", first.speaker), span("act", first.label.name),
       state.dialogue === null && span("faint", first.dialogue.id), contextButton(first)),
+    lead && make("p", { className: "lead" }, lead.speaker !== first.speaker && `${lead.speaker}: `, span("", lead.text)),
     make("p", { className: "asked", dir: "auto" }, quote(item.asked)),
     item.replies.map((rows) => make("p", { className: "reply" }, span("name", rows[0].speaker), " ", span("", quote(rows)))));
   Object.assign(node.dataset, { list, place: first.dialogue.place * 2 ** 24 + first.index });

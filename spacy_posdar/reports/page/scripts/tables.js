@@ -25,7 +25,7 @@ function sortableTable(name, columns, records) {
 }
 
 function withShare(count, share, label) {
-  const cell = make("span", { className: "share" }, count !== null && number(count), " ", span("faint", percent(share)));
+  const cell = make("span", { className: "share" }, count === null ? percent(share) : [number(count), " ", span("faint", `(${percent(share)})`)]);
   cell.style.setProperty("--share", `${100 * share}%`);
   return label ? coloured(cell, label) : cell;
 }
