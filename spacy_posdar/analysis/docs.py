@@ -34,8 +34,13 @@ def _from_doc(doc: "Doc") -> Dialogue:
         raise TypeError(f"expected a tagged Doc or a Dialogue, got {type(doc).__name__}")
     dialogue = dialogue_of(doc)
     dialogue.id = doc.user_data.get("dialogue", dialogue.id)
-    times = doc.user_data.get("times", ())
-    if len(times) == len(dialogue.utterances):  # They go by place, so an edit of the spans outdates them.
-        for act, (start, end) in zip(dialogue.utterances, times):
+    dialogue.fields = dict(doc.user_data.get("fields", {}))
+    acts = dialogue.utterances
+    # These go by place, so they no longer fit once spans have been split or merged.
+    if len(times := doc.user_data.get("times", ())) == len(acts):
+        for act, (start, end) in zip(acts, times):
             act.times = [(0, start, end)]
+    if len(fields := doc.user_data.get("act_fields", ())) == len(acts):
+        for act, own in zip(acts, fields):
+            act.fields = own
     return dialogue
