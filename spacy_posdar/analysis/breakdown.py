@@ -68,4 +68,6 @@ def free_name(name: str, kind: str, taken: Iterable[str]) -> str:
 
 def keyed_row(names: list[str], key: Key, figures: Row) -> Row:
     """A field that is named like one of the figures gives way to it."""
-    return {free_name(name, "field", figures) if name in figures else name: v for name, v in zip(names, key)} | figures
+    return {
+        free_name(name, "field", figures) if name in figures else name: v for name, v in zip(names, key)
+    } | figures

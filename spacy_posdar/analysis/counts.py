@@ -109,5 +109,7 @@ def _figures(tally: _Tally, columns: list[tuple[str, str, list[str]]]) -> Row:
     row: Row = dict(zip(FIGURES, (tally.dialogues, utterances, tally.words, share, *asked)))
     counts = [sum([count_of(label, 0) for label in labels]) for _, _, labels in columns]
     row.update(zip([name for name, _, _ in columns], counts))
-    row.update(zip([name for _, name, _ in columns], [round(n / utterances, 4) if n else 0.0 for n in counts]))
+    row.update(
+        zip([name for _, name, _ in columns], [round(n / utterances, 4) if n else 0.0 for n in counts])
+    )
     return row

@@ -23,7 +23,9 @@ def actions(tagged: Tagged, by: By = ()) -> Iterator[Row]:
     return _rows(tagged, by, find_actions)
 
 
-def _rows(tagged: Tagged, by: By, find: Callable[[Dialogue], Iterable[tuple[Exchange, bool]]]) -> Iterator[Row]:
+def _rows(
+    tagged: Tagged, by: By, find: Callable[[Dialogue], Iterable[tuple[Exchange, bool]]]
+) -> Iterator[Row]:
     breakdown = Breakdown([name for name in Breakdown(by).names if name not in ("dialogue", "speaker")])
     for dialogue in as_dialogues(tagged):
         acts, keys = dialogue.utterances, breakdown.keys(dialogue)
@@ -40,7 +42,8 @@ def _rows(tagged: Tagged, by: By, find: Callable[[Dialogue], Iterable[tuple[Exch
                 "routine": routine,
                 "replied": bool(quotes) if dialogue.linked else None,
                 "replied_by": " | ".join(repliers) or None,
-                "reply": " | ".join(" ".join(acts[place].text for place in quote) for quote in quotes) or None,
+                "reply": " | ".join(" ".join(acts[place].text for place in quote) for quote in quotes)
+                or None,
                 "seconds_to_reply": item.seconds_to_reply(),
             }
             yield keyed_row(breakdown.names, keys[first], row)

@@ -5,22 +5,33 @@ A logistic regression, which `scripts/routine.py` fits. The weights are in routi
 
 import json
 import re
+from collections.abc import Container
 from functools import cache
 from importlib.resources import files
 from itertools import pairwise, repeat
+from typing import Any
 
 from ..records import Utterance
 
 _WORD = re.compile(r"[\w']+|\?")
-# Scripts without spaces are measured in characters too, so length tells something in any language.
-_LENGTHS = [f"<length {size}>" for size in range(9)]
 
 
-def features(act: Utterance, reply: Utterance | None = None) -> set[str]:
-    """Its words and pairs of words, its length and label, and the label of the reply to it."""
-    words = _WORD.findall(act.text.lower().replace("’", "'"))
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(text.replace("’", "'"))
+
+
+def features(act: Utterance, reply: Utterance | None, common: Container[str]) -> set[str]:
+    """Its words and pairs of words, its length and label, and the label of the reply to it.
+
+    A word that is not `common` counts only as a rare one, which is the mark of a subject, or as a name.
+    """
+    words = [
+        lower if (lower := word.lower()) in common else "<name>" if word.istitle() else "<rare>"
+        for word in words_of(act.text)
+    ]
     found = {*words, *map(" ".join, pairwise(["^", *words, "$"])), f"<{act.label}>"}
-    found.add(_LENGTHS[min(len(act.text).bit_length(), 8)])
+    found.add(f"<length {min(len(act.text).bit_length(), 8)}>")
+    found.add(f"<rare {min(words.count('<rare>'), 4)}>")
     if reply is not None:
         found.add(f"<reply {reply.label}>")
     return found
@@ -28,11 +39,12 @@ def features(act: Utterance, reply: Utterance | None = None) -> set[str]:
 
 def is_routine(group: str, act: Utterance, reply: Utterance | None = None) -> bool:
     """`group` is "question" or "action"."""
-    bias, weights = _models()[group]
-    return sum(map(weights.get, features(act, reply), repeat(0.0)), bias) > 0
+    common, groups = _stored()
+    weights = map(groups[group]["weights"].get, features(act, reply, common), repeat(0.0))
+    return sum(weights, groups[group]["bias"]) > 0
 
 
 @cache
-def _models() -> dict[str, tuple[float, dict[str, float]]]:
+def _stored() -> tuple[set[str], dict[str, Any]]:
     stored = json.loads(files(__package__).joinpath("routine.json").read_bytes())
-    return {group: (model["bias"], model["weights"]) for group, model in stored["groups"].items()}
+    return set(stored["common"]), stored["groups"]

@@ -25,10 +25,10 @@ def saved_acts(dialogue: Dialogue, source: str) -> Dialogue | None:
     names = _our_columns(tuple(rows[0].fields)) if rows else {}
     if not names:
         return None
-    if "confidence" not in names and "responds_to" not in names and not names["act"].startswith("posdar"):
-        # Others' tables have an `act` and a `group` too.
-        if not any(group_of(str(row.fields.get(names["act"]))) for row in rows):
-            return None
+    # Others' tables have an `act` and a `group` too.
+    surely_ours = "confidence" in names or "responds_to" in names or names["act"].startswith("posdar")
+    if not (surely_ours or any(group_of(str(row.fields.get(names["act"]))) for row in rows)):
+        return None
 
     def number(row: Utterance, role: str) -> Any:
         value = row.fields.get(names.get(role, ""))

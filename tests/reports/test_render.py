@@ -4,6 +4,7 @@ import re
 import pytest
 import spacy
 
+from spacy_posdar.doc.gold import make_gold_doc
 from spacy_posdar.labels import explain
 from spacy_posdar.reports import render
 
@@ -14,19 +15,17 @@ def data_of(page):
 
 def test_docs_become_a_page_that_can_be_saved(tmp_path):
     nlp = spacy.blank("en")
-    nlp.add_pipe("dialogue_act_tagger")
-    first, second = nlp.pipe(["Ann: Do you live in town?\nBo: No.", "Thank you."])
+    first = make_gold_doc(nlp, [("A", "Do you live in town?", "yes_no_question"), ("B", "No.", "no_answer")])
+    second = make_gold_doc(nlp, [(None, "Thank you.", "thanks")])
     render({"call": first, "note": second}, title="Week 12").save(tmp_path / "page.html")
     saved = (tmp_path / "page.html").read_text("utf-8")
     data = data_of(saved)
     call, note = data["dialogues"]
     assert "<title>Week 12</title>" in saved
-    assert (call["id"], call["speakers"], note["speakers"]) == ("call", ["Ann", "Bo"], [None])
+    assert (call["id"], call["speakers"], note["speakers"]) == ("call", ["A", "B"], [None])
     assert [row[-1] for row in call["rows"]] == ["Do you live in town?", "No."]
-    assert (
-        data["labels"][call["rows"][0][1]]["definition"]
-        == explain("yes_no_question", "conversation").definition
-    )
+    definitions = {label["name"]: label["definition"] for label in data["labels"]}
+    assert definitions["yes_no_question"] == explain("yes_no_question").definition
     assert [dialogue["id"] for dialogue in data_of(render(first).html)["dialogues"]] == ["Dialogue 1"]
 
 

@@ -75,4 +75,6 @@ def _shared_fields(dialogue: Dialogue) -> list[tuple[str, str]]:
         if all(act.fields.get(name) == value for act in acts)
     }
     fields = (dialogue.fields | shared).items()
-    return [(name, str(value)) for name, value in fields if isinstance(value, str | int | float) and value != ""]
+    return [
+        (name, str(value)) for name, value in fields if isinstance(value, str | int | float) and value != ""
+    ]
