@@ -21,15 +21,7 @@ _CITATION = re.compile(
     '\ue200(?:entity\ue202\\["\\w*", ?"([^"]*))?[^\ue200\ue201]*\ue201|【\\d[^【】†]*†[^【】]*】|[\ue203-\ue206]'
 )
 _SLACK_LINK = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
-_SLACK_SPEECH = (
-    None,
-    "bot_message",
-    "me_message",
-    "file_share",
-    "file_comment",
-    "thread_broadcast",
-    "reply_broadcast",
-)
+_SLACK_SPEECH = re.compile(r"|(?:bot|me)_message|file_(?:share|comment)|\w+_broadcast")
 _META_NOTICE = re.compile(
     r"(?:.{1,60} )?(?:sent an attachment|[Rr]eacted \S+ to your message|[Ll]iked a message|(?:left|joined) the "
     r"(?:group|call|video chat)|named the group .*|changed the group photo|unsent a message)\.? ?"
@@ -78,8 +70,8 @@ def _slack(source: Source, chat: Json) -> list[Json]:
     """Names stand in some messages, and in the `users.json` above a channel's folder."""
     names = {m.get("user"): name for m in chat["messages"] if (name := pick(m, "user_profile.real_name"))}
     folder = source.path.absolute().parent
-    with suppress(FileNotFoundError):
-        names |= _slack_members(folder.parent / "users.json", (folder.parent / "users.json").stat().st_mtime)
+    if (members := folder.parent / "users.json").exists() and members.with_name("channels.json").exists():
+        names |= _slack_members(members, members.stat().st_mtime)
         chat["channel_name"] = folder.name
 
     def shown(link: re.Match[str]) -> str:
@@ -124,8 +116,9 @@ _EXPORTS = (
         or pick(m, "metadata.is_visually_hidden_from_conversation")
     ), _chatgpt),
     Export("Claude", ("chat_messages.0.uuid",), "sender", "content|text", "created_at", lambda m: False, _claude),
-    Export("Slack", ("messages.0.ts", "messages.0.type"), "name|user|username|bot_id", "text", "ts",
-           lambda m: m.get("subtype") not in _SLACK_SPEECH, _slack),
+    Export("Slack", ("messages.0.ts", "messages.0.user|messages.0.bot_id|messages.0.subtype", "messages.0.type"),
+           "name|user|username|bot_id", "text", "ts",
+           lambda m: not _SLACK_SPEECH.fullmatch(m.get("subtype") or ""), _slack),
     Export("Telegram", ("messages.0.date", "messages.0.from_id|messages.0.actor_id"), "from|from_id", "text",
            "date_unixtime|date", lambda m: m.get("type") == "service", _telegram),
     Export("Discord", ("messages.0.author.id", "messages.0.timestamp", "guild|messages.0.channel_id"),
@@ -138,12 +131,11 @@ _EXPORTS = (
 )  # fmt: skip
 
 
-def find_export(chat: Json) -> Export | None:
-    if "messages" in chat or "mapping" in chat or "chat_messages" in chat:
-        return next(
-            (export for export in _EXPORTS if all(pick(chat, path) for path in export.signature)), None
-        )
-    return None
+def find_export(source: Source, chat: Json) -> Export | None:
+    """Naming the text's key reads any file as it is."""
+    if source.columns.text or chat.keys().isdisjoint(("messages", "mapping", "chat_messages")):
+        return None
+    return next((export for export in _EXPORTS if all(pick(chat, path) for path in export.signature)), None)
 
 
 def read_export(source: Source, export: Export, chat: Json, dialogue: Dialogue) -> None:
@@ -152,17 +144,13 @@ def read_export(source: Source, export: Export, chat: Json, dialogue: Dialogue) 
     spent = {*export.text.split("|"), "name", "sender", "from", "sender_name"}
     turns, times, places = [], [], []
     for number, message in enumerate(export.messages(source, chat), 1):
-        place, speaker = (
-            f"dialogue {dialogue.id!r}, message {number}",
-            one_line(pick(message, export.speaker)),
-        )
+        place = f"dialogue {dialogue.id!r}, message {number}"
+        speaker = one_line(pick(message, export.speaker))
         text = one_line(text_of(pick(message, export.text)))
         if not text or export.is_notice(message):
             source.set_aside(place, f"{speaker}: {text}", "a notice or hidden message" if text else "no text")
             continue
-        fields = other_fields(
-            {key: value for key, value in message.items() if type(value) is not dict}, spent
-        )
+        fields = other_fields(message, spent | {key for key in message if type(message[key]) is dict})
         turns.append(Utterance(speaker or None, text, fields=fields))
         times.append((pick(message, export.time), None))
         places.append(place)

@@ -19,6 +19,7 @@ _MARKDOWN_NAME = re.compile(r"^(?:\*\*\S|!\[)", re.M)
 _RULE = re.compile(r"(?=.*[-=_*]{3})[-=_*|: ]+|```\w*")
 _BLOCK_MARK = re.compile(r"(#{1,6}) +|(?:> ?)+|[-*+] +")
 _LINK_OR_COMMENT = re.compile(r"[-*] \[[^\[\]\d]*\]\(\S+\)|<!--.*-->")
+_LEFT_BY_PANDOC = re.compile(r"^\*\*$|(?<=\w)\*\*(?= \d| st)|\{width=[^{}]*\}")
 _INLINE_MARK = re.compile(r"[*_`\\&]|\]\(")
 # python-docx's own `text` leaves out tracked insertions and content controls.
 _WORD_TEXT = (
@@ -56,12 +57,14 @@ def read_markdown(source: Source) -> Iterator[Dialogue]:
                 [rendered(cell.strip()) for cell in re.split(r"(?<!\\)\|", line[1:].removesuffix("|"))]
             )
         else:
-            blocks.append(rendered(line[mark.end() if mark else 0 :].removesuffix("\\")).strip())
+            line = rendered(line[mark.end() if mark else 0 :].removesuffix("\\"))
+            blocks.append(_LEFT_BY_PANDOC.sub("", line).strip())
     return _read(source, blocks, headings)
 
 
 def read_word(source: Source) -> Iterator[Dialogue]:
     import docx
+    from docx.oxml.ns import nsmap
     from lxml.etree import XMLSyntaxError, XPath
 
     def text_of(paragraph: Any) -> str:
@@ -73,7 +76,7 @@ def read_word(source: Source) -> Iterator[Dialogue]:
             body = docx.Document(file).element.body
     except (BadZipFile, zlib.error, KeyError, ValueError, RuntimeError, XMLSyntaxError) as error:
         raise source.error(f"not a Word document, or a damaged or password-protected one ({error})") from None
-    pieces = XPath(_WORD_TEXT, namespaces=docx.oxml.ns.nsmap)
+    pieces = XPath(_WORD_TEXT, namespaces=nsmap)
     blocks: list[Block] = []
     headings = set()
     for block in body.xpath(".//*[self::w:p or self::w:tr][not(ancestor::w:tr or ancestor::w:p)]"):

@@ -97,7 +97,7 @@ def _is_dialogue(source: Source, record: Any) -> bool:
         return isinstance(record, list)
     if "speaker" in record and "text" in record:
         return False
-    return bool(find_service(record) or find_export(record) or find_messages(source, record))
+    return bool(find_service(record) or find_export(source, record) or find_messages(source, record))
 
 
 @contextmanager
@@ -125,7 +125,7 @@ def _read_records(source: Source, records: Records) -> Iterator[Dialogue]:
         # A list of segments, or of an app's messages, is one dialogue.
         if place and isinstance(record, dict):
             key = "segments" if _is_segment(source, record, place) else "messages"
-            if key == "segments" or find_export({key: [record]}):
+            if key == "segments" or find_export(source, {key: [record]}):
                 source.check_size(source.path.stat().st_size)
                 record = {key: [item for _, item in chain(first, rest)]}
                 first = [(None, record)]
@@ -148,7 +148,7 @@ def _read_records(source: Source, records: Records) -> Iterator[Dialogue]:
 
 def _fill(source: Source, dialogue: Dialogue, record: Json) -> None:
     key = find_messages(source, record)
-    if export := find_export(record):
+    if export := find_export(source, record):
         read_export(source, export, record, dialogue)
     elif service := find_service(record):
         dialogue.utterances = read_service(source, service, record)

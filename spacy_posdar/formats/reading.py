@@ -109,7 +109,7 @@ def stream(
                 spoken = True
                 yield dialogue
         # Slack writes a file for each day, even one on which somebody only joined.
-        if not spoken and source.report.format != "Slack":
+        if not spoken and not (source.report.format == "Slack" and re.fullmatch(r"[\d-]{10}", stem)):
             raise source.error("no speech in this file")
 
 

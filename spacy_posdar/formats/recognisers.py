@@ -16,7 +16,6 @@ from .times import notice_milliseconds
 from .values import Json, one_line, pick, seconds
 
 Tracks = dict[str | None, list[Json]]  # each channel's words or phrases, under the usual field names
-_USUAL = Columns()
 _CLOSING = ".,?!;:。、，？！،؟"
 
 
@@ -100,16 +99,14 @@ def _elevenlabs(document: Json) -> Tracks:
 
 def _google(document: Json) -> Tracks:
     tracks: Tracks = {}
-    for result in _best(
-        [{"alternatives": []} | found for found in pick(document, "results|response.results")]
-    ):
+    results = pick(document, "results|response.results")
+    for result in _best([found for found in results if "alternatives" in found]):
         track = tracks.setdefault(f"channel {pick(result, 'channelTag|channel_tag') or 1}", [])
         words = result.get("words") or [{"text": result.get("transcript")}]
         # With speakers, a later result gives all the words again from the start.
         starts = [pick(found, "0.startTime|0.start_time|0.startOffset") for found in (words, track)]
-        if pick(words, "0.speakerTag|0.speaker_tag|0.speakerLabel") and (
-            len({*map(seconds, starts)}) == 1 or not result.get("transcript")
-        ):
+        restarts = len({*map(seconds, starts)}) == 1 or not result.get("transcript")
+        if restarts and pick(words, "0.speakerTag|0.speaker_tag|0.speakerLabel"):
             track.clear()
         track += words
     return tracks
@@ -119,15 +116,12 @@ def _azure(document: Json) -> Tracks:
     phrases = []
     for phrase in pick(document, "recognizedPhrases|phrases") or []:
         ticks = 1e7 if "offsetInTicks" in phrase else 1000
-        start, length = (
-            float(pick(phrase, f"{key}InTicks|{key}Milliseconds|{key}") or 0) / ticks
-            for key in ("offset", "duration")
+        start = float(pick(phrase, "offsetInTicks|offsetMilliseconds|offset") or 0) / ticks
+        end = start + float(pick(phrase, "durationInTicks|durationMilliseconds|duration") or 0) / ticks
+        text, speaker = pick(phrase, "nBest.0.display|text"), pick(phrase, "speaker|nBest.0.speaker")
+        phrases.append(
+            {"text": text, "speaker": speaker, "start": start, "end": end, "channel": phrase.get("channel")}
         )
-        said = {
-            "text": pick(phrase, "nBest.0.display|text"),
-            "speaker": pick(phrase, "speaker|nBest.0.speaker"),
-        }
-        phrases.append(said | {"start": start, "end": start + length, "channel": phrase.get("channel")})
     return _by_channel(sorted(phrases, key=lambda phrase: phrase["start"]))
 
 
@@ -139,16 +133,11 @@ def _speechmatics(document: Json) -> Tracks:
         ]
         return _by_channel(words, name="{}")
     words = [
-        {
-            "text": word["name"],
-            "start_time": word["time"],
-            "end": float(word["time"]) + float(word["duration"]),
-        }
-        for word in document["words"]
+        {"text": w["name"], "start_time": w["time"], "end": float(w["time"]) + float(w["duration"])}
+        for w in document["words"]
     ]
-    return {
-        None: _with_speakers(words, [(span["time"], span["name"]) for span in document.get("speakers") or []])
-    }
+    spans = [(span["time"], span["name"]) for span in document.get("speakers") or []]
+    return {None: _with_speakers(words, spans)}
 
 
 def _rev(document: Json) -> Tracks:
@@ -168,25 +157,16 @@ class Service(NamedTuple):
 
 _SERVICES = (
     Service("AWS Transcribe", "results.transcripts|results.items|results.channel_labels", _aws),
-    Service(
-        "AWS Call Analytics", "Transcript.0.BeginOffsetMillis", lambda call: {None: call["Transcript"]}, 1000
-    ),
+    Service("AWS Call Analytics", "Transcript.0.BeginOffsetMillis", lambda d: {None: d["Transcript"]}, 1000),
     Service("Deepgram", "results.channels|results.utterances", _deepgram),
     Service("Speechmatics", "results.0.alternatives.0.content|words.0.name", _speechmatics),
-    Service(
-        "Google", "results.0.alternatives|results.0.resultEndTime|response.results.0.alternatives", _google
-    ),
+    Service("Google", "results.0.alternatives|results.0.resultEndTime|response.results.0", _google),
     Service("Azure", "combinedRecognizedPhrases|combinedPhrases|recognizedPhrases", _azure),
     Service("Rev.ai", "monologues.0.elements", _rev),
     Service("Fireflies", "sentences.0.speaker_name|sentences.0.raw_text", _whisper, has_fields=True),
     Service("Podcasting 2.0", "segments.0.body", _whisper),
     Service("ElevenLabs", "words.0.type|transcripts.0.channel_index", _elevenlabs),
-    Service(
-        "Whisper or like segments",
-        "segments.0|transcription.0|chunks.0.text|words.0.word",
-        _whisper,
-        has_fields=True,
-    ),
+    Service("segments", "segments.0|transcription.0|chunks.0.text|words.0.word", _whisper, has_fields=True),
     Service("AssemblyAI", "acoustic_model|audio_duration|audio_url", _assemblyai, 1000),
     Service("timed words", "words.0.start|utterances.0.words.0.start", _assemblyai, has_fields=True),
 )
@@ -240,35 +220,39 @@ def _cue(item: Json, columns: Columns, per_second: int) -> Cue:
         raise KeyError(columns.text or "text")
     speaker = item[keys["speaker"]] if "speaker" in keys else None
     if speaker in (None, "") and "speaker" in keys:  # The next best field may have one.
-        speaker = item.get(
-            find_keys(tuple(key for key in item if key != keys["speaker"]), columns).get("speaker", "")
-        )
-    name = (
-        None if speaker is None else one_line(pick(speaker, "name|id") if type(speaker) is dict else speaker)
-    )
+        others = tuple(key for key in item if key != keys["speaker"])
+        speaker = item.get(find_keys(others, columns).get("speaker", ""))
+    name = "" if speaker is None else one_line(pick(speaker, "name|id") if type(speaker) is dict else speaker)
     if isinstance(text := item[keys["text"]], list):  # a segment that has only its words
-        text = " ".join([_cue(word, _USUAL, per_second)[1] for word in text])
+        text = " ".join([_cue(word, Columns(), per_second)[1] for word in text])
     start, end = seconds(item.get(keys.get("start", ""))), seconds(item.get(keys.get("end", "")))
     return name or None, one_line(text), start and start / per_second, end and end / per_second
 
 
-def _by_words(whole: Cue, items: list[Json], per_second: int) -> list[Cue]:
+def _by_words(whole: Cue, words: list[Json], per_second: int) -> list[Cue]:
     """A segment as timed words. Its text is what counts, so words that differ from it are not used."""
     speaker, text, since, until = whole
-    words = [_cue(item, _USUAL, per_second) for item in items]
-    voices = {word[0] for word in words} - {None}
-    speaker = speaker or (voices.pop() if len(voices) == 1 else None)
-    if " ".join([word[1] for word in words]) != text:
-        return [(speaker, *whole[1:])]
+    texts = [(word.get("word") or word.get("text") or "").strip() for word in words]
+    voices = {word.get("speaker") for word in words} - {None}
+    speaker = speaker or (one_line(*voices) if len(voices) == 1 else None)
+    if " ".join(texts) != text:
+        return [(speaker, text, since, until)]
+    speakers = _sentence_speakers(words, texts, speaker) if len(voices) > 1 else [speaker] * len(words)
     cues: list[Cue] = []
-    for stop, last in enumerate(words, 1):
-        if stop == len(words) or (len(voices) > 1 and ends_sentence(last[1])):
-            # Single words are often given to the wrong speaker, so each sentence goes to its main one.
-            sentence = words[len(cues) : stop]
-            votes = Counter(word[0] for word in sentence if word[0]) if len(voices) > 1 else None
-            who = votes.most_common(1)[0][0] if votes else speaker
-            for word in sentence:
-                if word[2] is None or word[3] is None:  # WhisperX cannot align numbers.
-                    word = (who, word[1], since, until if word is words[-1] else since)
-                cues.append((who, word[1], word[2], since := word[3]))
+    for word, said, who in zip(words, texts, speakers):
+        start, end = seconds(word.get("start")), seconds(word.get("end"))
+        if start is None or end is None:  # WhisperX cannot align numbers.
+            cues.append((who, said, since, until if word is words[-1] else since))
+        else:
+            cues.append((who, said, start / per_second, since := end / per_second))
     return cues
+
+
+def _sentence_speakers(words: list[Json], texts: list[str], default: str | None) -> list[str | None]:
+    """Single words are often given to the wrong speaker, so each sentence goes to its main one."""
+    speakers: list[str | None] = []
+    for stop, text in enumerate(texts, 1):
+        if stop == len(texts) or ends_sentence(text):
+            votes = Counter(filter(None, (one_line(w.get("speaker")) for w in words[len(speakers) : stop])))
+            speakers += [votes.most_common(1)[0][0] if votes else default] * (stop - len(speakers))
+    return speakers

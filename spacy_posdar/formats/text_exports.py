@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..records import Utterance
 from .cues import ends_sentence
-from .plain import SPELLED_TIME
+from .openings import SPELLED_TIME
 from .source import Source
 from .times import add_times
 
@@ -15,7 +15,8 @@ _SERVICES = {
         r"^Transcribed by https?://\S+ *$|^(?:SUMMARY KEYWORDS|SPEAKERS) *\n+.*"
     )),
     "Teams": ((" transcription", " seconds0:"), (
-        r"^(?!We |I |You )[A-Z][^:\n]{1,60} (?:started|stopped) transcription *$|^AI-generated content may be incorrect"
+        r"(?:\A(?s:.{0,200}(?:Recording|Transcript)\W.{0,200}?))?^(?!We |I |You )[A-Z][^:\n]{1,60} "
+        r"(?:started|stopped) transcription$|^AI-generated content may be incorrect"
         rf"|^(?:[A-Z]{{1,3}}\n+)?.{{1,60}}\n{SPELLED_TIME}\d[\d:]+$"
     )),
     "Meet": (("computer generated", "ended after"), (

@@ -56,6 +56,9 @@ TEXTS = {
     "0:00 - Ann\n  ACTION ITEM: Ask - WATCH: https://example.org?timestamp=1.9  Open?\n\n0:04 - Bo\n  Yes.\n",
     "teams in a browser": "AI-generated content may be incorrect\n\nA\n\nAnn\n0 minutes 3 seconds0:03\n"
     "Ann 0 minutes 3 seconds\nOpen?\n\nBo\n1 hour 2 seconds1:00:02\nBo 1 hour 2 seconds\nYes.\n",
+    "teams through pandoc": "**Sync on\nhours-Meeting Recording**\n\nNote: edited.\n\n"
+    "**\\\nAnn** started transcription\n\n"
+    '![](a.png){width="0.2in"}**\\\nAnn** 0:04\\\nOpen?\n\n**\\\nBo** 0:22\\\nYes.\n',
     "meet": "# Sync\n\n### 00:00:00\n\n**Ann:** Open?  \n**Bo:** *Yes.*\n\n### Transcription ended after 00:01:20\n",
 }
 

@@ -21,6 +21,7 @@ TIMED = [
     "{who}  0:0{n}  \n{text}\n\n",
     "{who}   0:0{n} {text}\n",
     "{who} 0:0{n}\n{text}\n",
+    "{who} 0:0{n} {text}\n",
     "{who} - 00:0{n}\n\n{text}\n\n",
     "[{who}] 00:00:0{n}\n{text}\n\n",
     "0:0:{n}.0 --> 0:0:9.0\n{who}\n{text}\n",
@@ -175,6 +176,7 @@ def test_a_header_with_sentences_is_set_aside_with_a_warning(said):
         ["9:30 at the latest.", "17:00 on weekdays."],
         ["About 5 minutes", "Maybe 10 minutes"],
         ["Monday 9:30", "Friday 10:15"],
+        ["Yes 9:30 is fine", "Sundays 10:15 only", "Mondays 11:00 too"],
     ],
 )
 @pytest.mark.parametrize("opening", [[], ["And you?"]])
@@ -200,6 +202,13 @@ def test_times_of_day(save, text):
 def test_what_may_be_a_time_of_day_is_named(said):
     with pytest.warns(UserWarning, match="14:05 is read as minutes and seconds"):
         said("a.txt", "[14:05] Ann: Open?\n[14:35] Bo: Yes.")
+
+
+def test_a_time_that_heads_a_paragraph_is_no_speech(said):
+    assert said("a.txt", "Ann   0:03\nHi.\n\n   0:40\nUh.\n\nBo   0:42\nYes.") == [
+        ("Ann", "Hi. Uh."),
+        ("Bo", "Yes."),
+    ]
 
 
 def test_nobody(said):
