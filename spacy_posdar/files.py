@@ -19,24 +19,46 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
     path = Path(path)
     if path.exists() and not path.is_file():
         # A device or a pipe must be written to, not replaced.
-        with path.open("wb") as stream:
+        with _named_in_errors(path), path.open("wb") as stream:
             yield stream
         return
-    if path.is_symlink():
-        path = path.resolve()
+    with draft_of(path) as stream:
+        yield stream
+    put_in_place(Path(stream.name), path)
+
+
+@contextmanager
+def draft_of(path: Path) -> Iterator[BinaryIO]:
+    """Open a hidden file beside `path`, which is left for `put_in_place` only if the block succeeds."""
+    path = _followed(path)
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{os.urandom(8).hex()}{_PARTIAL}")
+    draft = path.with_name(f".{os.urandom(8).hex()}{_PARTIAL}")
+    with _named_in_errors(path, draft), draft.open("xb") as stream:
+        if path.exists():
+            shutil.copymode(path, draft)
+        yield stream
+
+
+def put_in_place(draft: Path, path: Path) -> None:
+    with _named_in_errors(path, draft):
+        draft.replace(_followed(path))
+
+
+@contextmanager
+def _named_in_errors(path: Path, draft: Path | None = None) -> Iterator[None]:
+    """If the block fails, the draft goes, and an error of the system's names the file that it was for."""
     try:
-        with partial.open("xb") as stream:
-            if path.exists():
-                shutil.copymode(path, partial)
-            yield stream
-        partial.replace(path)
+        yield
     except BaseException as error:
-        partial.unlink(missing_ok=True)
-        if isinstance(error, OSError) and error.errno and error.filename in (None, str(partial)):
+        if draft:
+            draft.unlink(missing_ok=True)
+        if isinstance(error, OSError) and error.errno and error.filename in (None, str(draft)):
             error.filename = str(path)
         raise
+
+
+def _followed(path: Path) -> Path:
+    return path.resolve() if path.is_symlink() else path
 
 
 @contextmanager

@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import typer
 
 from spacy_posdar.errors import InputError
 from spacy_posdar.reports.escape import printable
+from spacy_posdar.tagging.outcome import describe
 
 if TYPE_CHECKING:
     from tqdm import tqdm
@@ -22,12 +22,8 @@ def say(message: str) -> None:
     tqdm.write(printable(message), file=sys.stderr, nolock=True)
 
 
-def describe(error: Exception, path: Path | None = None) -> str:
-    """The cause of an error, naming `path` if the error names no file itself."""
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    cause = str(error) if isinstance(error, InputError | OSError) else f"{type(error).__name__}: {error}"
-    return cause if path is None or path.name in cause else f"{path}: {cause}"
+def warn(message: str) -> None:
+    say(f"warning: {message}")
 
 
 def with_plain_errors(command: Callable[..., None]) -> Callable[..., None]:
@@ -51,6 +47,7 @@ def progress_bar(unit: str, total: int | None = None, *, wanted: bool = True) ->
     """A bar that appears in a terminal once the work has taken a second, and is cleared at its end."""
     from tqdm import tqdm
 
+    tqdm.monitor_interval = 0  # Its thread could hold a lock while workers are forked.
     return tqdm(total=total, unit=f" {unit}", delay=1, leave=False, disable=None if wanted else True)
 
 

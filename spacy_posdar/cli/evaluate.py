@@ -1,55 +1,48 @@
-"""`posdar evaluate`: score a model on a labelled table."""
+"""`posdar evaluate`: score a model on a labelled table or on labelled excerpts."""
 
-from collections import Counter
 from collections.abc import Iterator
-from typing import Annotated, Any
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import Argument, Option
 
+from spacy_posdar import catalogue
 from spacy_posdar.cli import options
-from spacy_posdar.cli.console import progress_bar, say
-from spacy_posdar.cli.tables import Table, read_table
-from spacy_posdar.cli.tagging import FileTagger, Settings
-from spacy_posdar.errors import InputError
+from spacy_posdar.cli.console import progress_bar, warn
+from spacy_posdar.cli.tables import read_table
 from spacy_posdar.formats import Columns
 from spacy_posdar.reports.escape import json_line, printable
+from spacy_posdar.tagging.evaluation import check_labels, holds_excerpts, score, with_table_links
+from spacy_posdar.tagging.transcripts import FileTagger
 
 
 @options.with_columns("label")
 def evaluate(
-    table: Table,
-    model: options.Model = "conversation",
+    file: Annotated[
+        Path, Argument(metavar="FILE", readable=False, help="A labelled table, or JSON Lines of excerpts.")
+    ],
+    model: options.Model = catalogue.DEFAULT,
+    segment: Annotated[
+        Literal["auto", "lines"] | None,
+        Option(help="auto gives the model raw turns, as for excerpts; lines gives it a table's rows."),
+    ] = None,
     json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     encoding: options.Encoding = None,
     *,
     columns: Columns,
 ) -> None:
-    """Compare a model's labels with those of a table."""
-    dialogues = read_table(table, columns, encoding)
-    from spacy_posdar.pipeline.scorer import label_scores
+    """Compare a model's boundaries, labels and links with those of a file."""
+    catalogue.check_model(model)
+    if holds_excerpts(file):
+        from spacy_posdar.corpora.excerpts import read_excerpts
 
-    tagger = FileTagger(Settings(model, "lines", None, encoding, columns))
-    gold = {turn.label for dialogue in dialogues for turn in dialogue.turns if turn.label}
-    unknown = sorted(gold - set(tagger.component.labels))
-    listed = ", ".join(map(repr, unknown[:10]))
-    if len(unknown) == len(gold):
-        raise InputError(
-            f"{table}: {model} has none of this table's labels ({listed}); name one with --model"
-        )
-    if unknown:
-        say(
-            f"warning: {table}: {model} lacks {len(unknown)} of its labels ({listed}); those rows count as wrong"
-        )
-    pairs: Counter[tuple[str, str]] = Counter()
-    with progress_bar("dialogues", len(dialogues)) as bar:
-        for dialogue, tagged in zip(dialogues, tagger.tag_dialogues(dialogues)):
-            turns = zip(dialogue.turns, tagged.utterances, strict=True)
-            pairs.update((turn.label, act.label) for turn, act in turns if turn.label)
-            bar.update()
-    scores = label_scores(pairs.elements())
-    labels = list(dict.fromkeys([*scores["per_label"], *(given for _, given in pairs)]))
-    matrix = [[pairs[right, given] for given in labels] for right in labels]
-    scores |= {"rows": pairs.total(), "confusion": {"labels": labels, "matrix": matrix}}
+        gold, tagger = read_excerpts(file), FileTagger(model, segment or "auto")
+    else:
+        gold = [with_table_links(dialogue, file) for dialogue in read_table(file, columns, encoding)]
+        tagger = FileTagger(model, segment or "lines")
+    check_labels(tagger, gold, file, warn)
+    with progress_bar("dialogues", len(gold)) as bar:
+        scores = score(tagger, gold, bar.update)
     print(json_line(scores) if json else "\n".join(_lines(scores)))
 
 
@@ -58,6 +51,11 @@ def _lines(scores: dict[str, Any]) -> Iterator[str]:
     yield (
         "rows {rows:,}   accuracy {accuracy:.3f}   macro F1 {macro_f1:.3f}   kappa ".format(**scores) + kappa
     )
+    yield f"calibration error {scores['calibration_error']:.3f}"
+    if scores["dser"] is not None:
+        yield f"utterances not found exactly (DSER) {scores['dser']:.3f}"
+    if scores["links"]:
+        yield "links {support:,}   precision {p:.3f}   recall {r:.3f}   F1 {f:.3f}".format(**scores["links"])
     labels, matrix = scores["confusion"].values()
     names = [f"{number:>2} {printable(label)}" for number, label in enumerate(labels, 1)]
     width = max(map(len, names))
@@ -65,7 +63,7 @@ def _lines(scores: dict[str, Any]) -> Iterator[str]:
     for name, own in zip(names, scores["per_label"].values()):
         yield f"{name:{width}}  {own['p']:9.3f}  {own['r']:6.3f}  {own['f']:5.3f}  {own['support']:7,}"
     cell = max(len(str(max(map(max, matrix)))), len(str(len(labels)))) + 1
-    yield "\nConfusion: a row is the table's label, a column the model's."
+    yield "\nConfusion: a row is the file's label, a column the model's."
     yield " " * width + "".join(f"{number:{cell}}" for number in range(1, len(labels) + 1))
     for name, row in zip(names, matrix):
         yield f"{name:{width}}" + "".join(f"{count or '.':>{cell}}" for count in row)

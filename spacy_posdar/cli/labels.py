@@ -1,4 +1,4 @@
-"""`posdar labels`: what the bundled models' labels mean."""
+"""`posdar labels`: what the ready models' labels mean."""
 
 from dataclasses import asdict
 from itertools import groupby
@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from spacy_posdar.cli.options import BUNDLED
+from spacy_posdar import catalogue
 from spacy_posdar.errors import InputError
-from spacy_posdar.labels import DEFAULT_SCHEME, explain, glossary
+from spacy_posdar.labels import explain, glossary
 from spacy_posdar.reports.escape import json_line
 
 
@@ -18,17 +18,14 @@ def labels(
         typer.Argument(metavar="LABEL", help="Labels or corpus codes. All, if none is given."),
     ] = None,
     model: Annotated[
-        str | None,
-        typer.Option(
-            "--model", "-m", metavar="NAME", help=f"Whose labels, if not the {DEFAULT_SCHEME} scheme's."
-        ),
-    ] = None,
+        str, typer.Option("--model", "-m", metavar="NAME", help="One that `posdar models` lists.")
+    ] = catalogue.DEFAULT,
     jsonl: Annotated[bool, typer.Option("--jsonl", help="One JSON object a label.")] = False,
 ) -> None:
-    """Explain the labels of a bundled model."""
-    if model is not None and model not in BUNDLED:
-        raise InputError(f"--model {model}: expected one of {', '.join(BUNDLED)}")
-    scheme = BUNDLED[model] if model else DEFAULT_SCHEME
+    """Explain the labels of a ready model."""
+    if model not in catalogue.models():
+        raise InputError(f"--model {model}: expected one of {', '.join(catalogue.models())}")
+    scheme = catalogue.models()[model].scheme
     try:
         entries = [explain(name, scheme) for name in names] if names else glossary(scheme)
     except KeyError as error:

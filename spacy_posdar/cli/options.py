@@ -9,12 +9,10 @@ from typer import Option
 
 from spacy_posdar.formats import FORMATS, Columns
 
-# Each bundled model, with the scheme of its labels.
-BUNDLED = {"conversation": "conversation", "meeting": "meeting", "live": "conversation"}
-Model = Annotated[
-    str,
-    Option("--model", "-m", metavar="NAME", help=f"{', '.join(BUNDLED)}, or a pipeline's folder or package."),
-]
+MODEL = Option(
+    "--model", "-m", metavar="NAME", help="One that `posdar models` lists, or a pipeline's folder or package."
+)
+Model = Annotated[str, MODEL]
 InputFormat = Annotated[
     str | None, Option(metavar="NAME", help=f"{', '.join(FORMATS)}. Found from the file if not given.")
 ]

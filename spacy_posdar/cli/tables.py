@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument
 
-from spacy_posdar.cli.console import say
+from spacy_posdar.cli.console import warn
 from spacy_posdar.errors import InputError
 from spacy_posdar.formats import Columns, read_labelled
 from spacy_posdar.records import Dialogue, Utterance
@@ -18,7 +18,7 @@ Table = Annotated[
 
 
 def read_table(path: Path, columns: Columns, encoding: str | None) -> list[Dialogue]:
-    dialogues = read_labelled(path, columns, encoding, warn=lambda message: say(f"warning: {message}"))
+    dialogues = read_labelled(path, columns, encoding, warn=warn)
     if not any(turn.label for dialogue in dialogues for turn in dialogue.turns):
         raise InputError(f"{path}: every cell of the label column is blank")
     return dialogues

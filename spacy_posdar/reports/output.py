@@ -29,6 +29,10 @@ class Format(NamedTuple):
     # What a saved file opens with. Excel garbles accents in a CSV file without a byte order mark.
     opening: bytes = b""
 
+    def save(self, results: Iterable[Any], file: BinaryIO) -> None:
+        file.write(self.opening)
+        self.write(results, file)
+
 
 def write_jsonl(dialogues: Iterable[Dialogue], stream: BinaryIO) -> None:
     for dialogue in dialogues:
@@ -64,5 +68,4 @@ def write(results: "Iterable[Dialogue | Doc]", format: FormatName, path: Path | 
         OUTPUT_FORMATS[format].write(results, sys.stdout.buffer)
         return
     with atomic_write(path) as stream:
-        stream.write(OUTPUT_FORMATS[format].opening)
-        OUTPUT_FORMATS[format].write(results, stream)
+        OUTPUT_FORMATS[format].save(results, stream)

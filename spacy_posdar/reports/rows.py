@@ -37,7 +37,7 @@ def rows_of(dialogue: Dialogue, first_index: int = 0) -> list[dict[str, Any]]:
 def _name_fields(dialogue: Dialogue) -> tuple[dict[str, str], dict[str, Any]]:
     """What each of the acts' fields is called in a row, and the dialogue's fields under their names there.
 
-    A name like ours, in any letter case, gets "input_". A dialogue's that its acts have too gets "dialogue_".
+    A name like ours, in any case, gets "input_". A dialogue's that its acts have too gets "input_dialogue_".
     """
     own = dict.fromkeys(name for act in dialogue.utterances for name in act.fields)
     taken = {*own, *dialogue.fields}
@@ -53,6 +53,6 @@ def _name_fields(dialogue: Dialogue) -> tuple[dict[str, str], dict[str, Any]]:
 
     names = {name: apart(name) for name in own}
     return names, {
-        prefixed("dialogue_", name) if name in own else apart(name): value
+        prefixed("input_dialogue_", name) if name in own else apart(name): value
         for name, value in dialogue.fields.items()
     }

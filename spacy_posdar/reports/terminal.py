@@ -37,6 +37,13 @@ def write_table(dialogues: Iterable[Dialogue], stream: BinaryIO) -> None:
         stream.write((f"\n{lines}\n" if place else f"{lines}\n").encode())
 
 
+def live_line(row: dict[str, Any]) -> str:
+    """A row whose neighbours are not known yet, so that columns have fixed widths."""
+    link = f"#{row['index']}" + ("" if row["responds_to"] is None else f" to {row['responds_to']}")
+    cells = (_clock(row["start"]), f"{row['speaker'] or '':12} {row['act']:27} {row['confidence']:.2f}")
+    return printable(f"{'  '.join(filter(None, cells))}  {link:11} {row['text']}")
+
+
 def _lines(dialogue: Dialogue, width: int | None, coloured: bool) -> Iterator[str]:
     def paint(text: str, style: int) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if coloured else text

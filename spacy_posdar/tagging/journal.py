@@ -1,13 +1,15 @@
-"""The record, kept in an archive's output folder, of which outputs are finished and from what."""
+"""The record, kept in an archive's output folder, of which outputs we wrote and from what."""
 
 import json
 from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from spacy_posdar.files import atomic_write
 
+JOURNAL = ".posdar-finished"
 _VERSION = 1
 
 
@@ -19,28 +21,32 @@ class Entry(NamedTuple):
 
 
 class Journal:
-    """A line is added only after its output is in place, so a killed run can cost work but never skip any."""
+    """A line is added before its output is put in place, and the output's earlier lines stay until it is.
+
+    So wherever a run is killed, an output of ours has the digest of one of its lines, which says what it holds.
+    """
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder / ".posdar-finished"
-        self.entries: dict[str, Entry] = {}
+        self.path = folder / JOURNAL
+        self.entries: dict[str, list[Entry]] = {}
         for line in self.path.read_bytes().splitlines() if self.path.exists() else []:
-            # A line that was cut short, or is of another version, only means that its file is tagged again.
-            with suppress(ValueError, TypeError):
+            with suppress(ValueError, TypeError):  # a line that was cut short
                 version, *fields = json.loads(line)
                 if version == _VERSION:
                     entry = Entry(*fields)
-                    self.entries[entry.output] = entry
+                    self.entries.setdefault(entry.output, []).append(entry)
 
-    def add(self, entries: list[Entry]) -> None:
-        self.entries.update((entry.output, entry) for entry in entries)
+    def announce(self, entries: list[Entry]) -> None:
         with self.path.open("ab") as stream:
             stream.write(_lines(entries))
 
+    def confirm(self, entry: Entry) -> None:
+        self.entries[entry.output] = [entry]
+
     def tidy(self) -> None:
-        """Keep one whole line an output, in an order that does not depend on the workers."""
+        """Keep only whole lines that still count, in an order that does not depend on the workers."""
         with atomic_write(self.path) as stream:
-            stream.write(_lines(sorted(self.entries.values())))
+            stream.write(_lines(chain.from_iterable(own for _, own in sorted(self.entries.items()))))
 
 
 def _lines(entries: Iterable[Entry]) -> bytes:

@@ -1,0 +1,1 @@
+"""From files and archives to tagged dialogues. Importing it loads neither spaCy nor torch."""
