@@ -145,7 +145,7 @@ def _into_one_output(
     if not _are_several(inputs):
         with progress_bar("dialogues", wanted=not on_screen) as bar:
             bar.iterable = tag_one(tagger, inputs[0], workers, warn)
-            write(bar, format, path)
+            write(iter(bar), format, path)
         return
     with _reporting(len(sources), show_progress=not on_screen) as (total, report):
 

@@ -39,6 +39,15 @@ def write_csv(dialogues: Iterable[Dialogue], stream: BinaryIO, *, delimiter: str
 
 def write_xlsx(dialogues: Iterable[Dialogue], stream: BinaryIO) -> None:
     """Write one sheet, a row at a time. Text is stored as text, whatever it looks like."""
+    from xlsxwriter.exceptions import FileCreateError
+
+    try:
+        stream.write(_workbook(dialogues).getbuffer())
+    except FileCreateError as error:
+        raise error.args[0] from None  # the system's own, such as a full disk
+
+
+def _workbook(dialogues: Iterable[Dialogue]) -> io.BytesIO:
     from xlsxwriter import Workbook
 
     packed = io.BytesIO()
@@ -70,7 +79,7 @@ def write_xlsx(dialogues: Iterable[Dialogue], stream: BinaryIO) -> None:
                     raise InputError(f"output row {number + 1}: {limit}; write CSV instead")
         for column, width in widths.items():
             sheet.set_column(column, column, min(80, width + 2))
-    stream.write(packed.getbuffer())
+    return packed
 
 
 def _sheet_rows(dialogues: Iterable[Dialogue]) -> Iterator[Sequence[object]]:

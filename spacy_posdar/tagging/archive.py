@@ -6,6 +6,7 @@ Workers write drafts. The command alone records them and puts them in place.
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -49,19 +50,21 @@ def tag_archive(
         for batch in file_batches(outputs)
     ]
     work = partial(_draft_outputs, tagger, _recipe(tagger, format), folder, format)
-    for outcome, drafts in as_finished(
+    finished = as_finished(
         work, tasks, min(workers, len(tasks)), scheduler, lambda line: report(Outcome(warnings=[line]))
-    ):
-        journal.announce([entry for entry, draft in drafts.items() if draft])
-        for entry, draft in drafts.items():
-            try:
-                if draft:
-                    _replace_own(folder / entry.output, draft, entry, journal)
-                    outcome.tagged += 1
-                journal.confirm(entry)
-            except (InputError, OSError) as error:
-                outcome.failures.append(describe(error))
-        report(outcome)
+    )
+    with closing(finished):
+        for outcome, drafts in finished:
+            journal.announce([entry for entry, draft in drafts.items() if draft])
+            for entry, draft in drafts.items():
+                try:
+                    if draft:
+                        _replace_own(folder / entry.output, draft, entry, journal)
+                        outcome.tagged += 1
+                    journal.confirm(entry)
+                except (InputError, OSError) as error:
+                    outcome.failures.append(describe(error))
+            report(outcome)
     journal.tidy()
     remove_partial_files(folder)
 

@@ -1,14 +1,16 @@
 """Run tasks here, in a pool of processes or on a Dask cluster."""
 
+import ctypes
 import logging
 import math
 import multiprocessing
 import os
+import platform
 import signal
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import (
     BrokenExecutor,
     CancelledError,
@@ -46,12 +48,21 @@ def usable_cores() -> int:
 
 def settle_workers(tagger: FileTagger, asked: int | None, size: int) -> int:
     """How many processes tag `size` bytes. The model is loaded, and any transformer fetched, before they start."""
+    _keep_freed_memory()
     if tagger.component.model.attrs["description"].get("transformer"):
         return asked or 1  # It shares its windows out among threads, each of which works alone.
     import torch
 
     torch.set_num_threads(1)  # More threads would round otherwise than the workers do.
     return asked or max(1, min(usable_cores(), size // _BYTES_A_WORKER))
+
+
+def _keep_freed_memory() -> None:
+    """glibc would hand each batch's tensors back to the system, and pay for every page again in the next batch."""
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold, mallopt = -1, -3, ctypes.CDLL(None).mallopt
+        mallopt(mmap_threshold, 32 * 2**20)
+        mallopt(trim_threshold, 2**30)
 
 
 def in_order(function: Callable[[Task], Done], tasks: Iterable[Task], workers: int) -> Iterator[Done]:
@@ -70,7 +81,7 @@ def in_order(function: Callable[[Task], Done], tasks: Iterable[Task], workers: i
 
 def as_finished(
     function: Callable[[Task], Done], tasks: list[Task], workers: int, scheduler: str | None, warn: Warn
-) -> Iterator[Done]:
+) -> Generator[Done, None, None]:
     """The results as they come, so that one long task holds up no other."""
     if workers == 1 and not scheduler:
         yield from map(function, tasks)

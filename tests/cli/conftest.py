@@ -1,7 +1,18 @@
+import json
+
 import pytest
 from typer.testing import CliRunner
 
 from spacy_posdar.cli import app
+from spacy_posdar.records import Utterance
+
+KEYS = ("speaker", "turn", "text", "label", "responds_to")
+ACTS = [
+    ("Ann", 0, "Do you live in town?", "ask", None),
+    ("Bo", 1, "No.", "reply", 0),
+    ("Bo", 1, "I moved out last year.", "tell", None),
+    ("Ann", 2, "Uh-huh.", "hear", 2),
+]
 
 
 @pytest.fixture
@@ -28,3 +39,36 @@ def save(tmp_path):
         return path
 
     return save
+
+
+@pytest.fixture
+def excerpt():
+    """One line of an excerpts file, and all that the `linking` model knows."""
+    return json.dumps(
+        {"source": "made-up", "dialogue": 1, "utterances": [dict(zip(KEYS, act)) for act in ACTS]}
+    )
+
+
+@pytest.fixture(scope="session")
+def linking(tmp_path_factory):
+    """The folder of a tiny forward-only model that has learnt the boundaries, labels and links of `ACTS`."""
+    import spacy
+    from samples import TINY
+    from spacy.training import Example
+    from thinc.api import Adam
+
+    from spacy_posdar.doc.gold import make_gold_doc
+
+    spacy.util.fix_random_seed(0)
+    nlp = spacy.blank("en")
+    model = {**TINY, "boundaries": True, "links": True, "forward_only": True, "position": "none"}
+    nlp.add_pipe(
+        "dialogue_act_tagger", config={"model": {"@architectures": "spacy_posdar.Seq2Seq.v1", **model}}
+    )
+    gold = make_gold_doc(nlp, [Utterance(**dict(zip(KEYS, act))) for act in ACTS])
+    examples, optimizer = [Example(nlp.make_doc(gold.text), gold)] * 4, Adam(0.02)
+    nlp.initialize(lambda: examples)
+    for _ in range(80):
+        nlp.update(examples, sgd=optimizer)
+    nlp.to_disk(folder := tmp_path_factory.mktemp("linking"))
+    return folder

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import os
 import shutil
@@ -15,9 +16,15 @@ from typer.testing import CliRunner
 
 from spacy_posdar.cli import app
 from spacy_posdar.formats import stream
+from spacy_posdar.tagging.workers import usable_cores
 
 CALL = "Ann: Do you live in town?\nBo: No.\n"
 CAPTIONS = "WEBVTT\n\n00:01.000 --> 00:02.000\n<v Cy>Thank you.\n"
+ON_THIS_MACHINE = {
+    "host": "127.0.0.1",
+    "dashboard_address": None,
+    "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+}
 
 
 def contents(folder):
@@ -76,7 +83,7 @@ def test_a_rerun_does_only_what_changed(posdar, save):
     before = os.stat("in/a.txt")
     os.utime(save("in/a.txt", CALL.replace("town", "Rome")), ns=(before.st_atime_ns, before.st_mtime_ns))
     os.remove("in/out/b.txt.jsonl")
-    save("in/out/c.txt.jsonl", "{")
+    save("in/out/c.txt.jsonl", "")
     save("in/out/.0123456789abcdef.posdar-partial", "{")
     save("in/out/.posdar-finished", first[".posdar-finished"] + b'[1, "cut sh')
     assert counts(posdar(*command)) == (3, 1, 0)
@@ -85,6 +92,73 @@ def test_a_rerun_does_only_what_changed(posdar, save):
     assert os.stat("in/out/d.txt.jsonl").st_ino == untouched
     assert contents("in/out").keys() == first.keys()
     assert counts(posdar(*command, "--segment", "lines")) == (4, 0, 0)
+
+
+def test_an_edited_output_and_a_strange_file_are_kept(posdar, save):
+    save("in/a.txt", CALL)
+    posdar("tag", "in", "-o", "out")
+    save("out/a.txt.jsonl", "corrected")
+    save("in/b.txt", CALL)
+    save("out/b.txt.jsonl", "mine")
+    for changed in (False, True, True):
+        save("in/a.txt", CALL + "Ann: Oh." * changed)
+        result = posdar("tag", "in", "-o", "out", status=1)
+        edited, _, strange = result.stderr.splitlines()
+        assert "a.txt.jsonl: edited, so it is kept" in edited and ("have changed" in edited) == changed
+        assert "b.txt.jsonl: not as posdar wrote it, so it is kept" in strange
+        assert counts(result) == (0, 1, 1)
+        assert [content for name, content in sorted(contents("out").items())[1:]] == [b"corrected", b"mine"]
+    for name in "ab":
+        os.remove(f"out/{name}.txt.jsonl")
+    assert counts(posdar("tag", "in", "-o", "out")) == (2, 0, 0)
+    os.remove("out/.posdar-finished")
+    assert counts(posdar("tag", "in", "-o", "out")) == (2, 0, 0)
+
+
+@pytest.mark.parametrize(
+    "step", ["journal.Journal.announce", "archive.put_in_place", "journal.Journal.confirm"]
+)
+def test_a_run_that_ends_at_any_step_leaves_outputs_that_are_known_as_ours(posdar, save, monkeypatch, step):
+    save("in/a.txt", "Ann: First.")
+    posdar("tag", "in", "-o", "out")
+    save("in/a.txt", "Ann: Second.")
+    with monkeypatch.context() as patch:
+        patch.setattr(f"spacy_posdar.tagging.{step}", lambda *_: sys.exit(9))
+        posdar("tag", "in", "-o", "out", status=9)
+    save("in/a.txt", "Ann: Third.")
+    assert counts(posdar("tag", "in", "-o", "out")) == (1, 0, 0)
+    assert texts("out/a.txt.jsonl") == ["Third."] and len(contents("out")) == 2
+
+
+def test_an_earlier_releases_outputs_are_replaced_unless_edited(posdar, save):
+    digest, lines = hashlib.sha256(b"old").hexdigest()[:32], ""
+    for name, content in (("a", "old"), ("b", "corrected")):
+        save(f"out/{name}.txt.jsonl", content)
+        lines += (
+            json.dumps([1, f"{name}.txt.jsonl", str(save(f"in/{name}.txt", CALL)), "0" * 32, digest]) + "\n"
+        )
+    save("out/.posdar-finished", lines)
+    assert counts(posdar("tag", "in", "-o", "out")) == (1, 1, 0)
+    assert texts("out/a.txt.jsonl")[1] == "No." and Path("out/b.txt.jsonl").read_text() == "corrected"
+
+
+def test_earlier_results_among_the_inputs_are_not_tagged_again(posdar, save):
+    save("in/a.txt", CALL)
+    posdar("tag", "in", "-o", "in/first", "-f", "table")
+    for name in ("all.jsonl", "all.csv"):
+        posdar("tag", "in/a.txt", "-o", f"in/joined/{name}")
+    save("in/first/new.txt", "Dee: Hello.")
+    result = posdar("tag", "in", "-o", "out")
+    assert "a.txt.txt and 2 more: earlier results" in result.stderr
+    assert sorted(contents("out"))[1:] == ["a.txt.jsonl", "first/new.txt.jsonl"]
+    assert counts(posdar("tag", "in/joined", "-o", "again")) == (2, 0, 0)
+
+
+def test_a_linked_subfolder_is_reported(posdar, save):
+    save("in/a.txt", CALL)
+    os.symlink(save("elsewhere/b.txt", CALL).parent, "in/link")
+    for output in ("out", "out.csv"):
+        assert "warning: in/link: not read" in posdar("tag", "in", "-o", output).stderr
 
 
 def test_a_model_changed_in_place_redoes_everything(posdar, save):
@@ -118,7 +192,7 @@ def test_a_huge_file_is_written_while_it_is_still_being_read(posdar, save, monke
             written.append(sum(path.stat().st_size for path in Path("out").iterdir()))
             yield dialogue
 
-    monkeypatch.setattr("spacy_posdar.cli.tagging.stream", watched_stream)
+    monkeypatch.setattr("spacy_posdar.tagging.transcripts.stream", watched_stream)
     posdar("tag", "in", "-o", "out", "--format", format)
     assert len(written) == 1000
     assert written[-1] > os.path.getsize(f"out/huge.csv.{format}") / 2
@@ -136,7 +210,7 @@ def archive(tmp_path_factory):
 @pytest.fixture(scope="module")
 def clean_run(archive, tmp_path_factory):
     out = tmp_path_factory.mktemp("clean")
-    assert CliRunner().invoke(app, ["tag", str(archive), "-o", str(out)]).exit_code == 0
+    assert CliRunner().invoke(app, ["tag", str(archive), "-o", str(out), "--workers", "1"]).exit_code == 0
     assert len(contents(out)) == 1201
     return contents(out)
 
@@ -158,12 +232,10 @@ def is_running(process):
 @pytest.mark.parametrize("victim", ["worker", "command"])
 def test_a_rerun_after_a_kill_equals_a_clean_run(posdar, archive, clean_run, victim):
     command = [sys.executable, "-m", "spacy_posdar", "tag", archive, "-o", "out", "--workers", "2"]
-    journal = Path("out/.posdar-finished")
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-        wait_until(lambda: process.poll() or (journal.exists() and journal.stat().st_size))
-        workers = [
-            child for child in psutil.Process(process.pid).children() if "spawn_main" in str(child.cmdline())
-        ]
+        wait_until(lambda: process.poll() or len(list(Path("out").glob("*.jsonl"))) >= 200)
+        children = psutil.Process(process.pid).children()
+        workers = [child for child in children if "resource_tracker" not in str(child.cmdline())]
         (workers[0] if victim == "worker" else process).kill()
         wait_until(lambda: not any(map(is_running, workers)))
         message = process.stderr.read()
@@ -172,18 +244,38 @@ def test_a_rerun_after_a_kill_equals_a_clean_run(posdar, archive, clean_run, vic
         assert message.startswith("error: a worker was killed") and message.count("\n") == 1
     tagged, finished, _ = counts(posdar("tag", archive, "-o", "out"))
     assert tagged and finished
-    assert contents("out") == clean_run
+    assert contents("out").keys() == clean_run.keys()
+    # Where a batch was cut in two, other files' company can move a confidence's last digit.
+    for name, content in contents("out").items():
+        if content != clean_run[name] and name[0] != ".":
+            for line, clean in zip(content.splitlines(), clean_run[name].splitlines(), strict=True):
+                assert json.loads(line) == pytest.approx(json.loads(clean), abs=2e-4)
+
+
+def test_the_cores_are_used_unasked_but_not_for_a_small_job(posdar, save, archive, clean_run, monkeypatch):
+    forks, fork = [], os.fork
+    monkeypatch.setattr(os, "fork", lambda: forks.append(1) or fork())
+    monkeypatch.setattr("spacy_posdar.tagging.workers.usable_cores", lambda: 3)
+    posdar("tag", save("in/a.txt", CALL).parent, "-o", "small")
+    assert not forks
+    monkeypatch.setattr("spacy_posdar.tagging.workers._BYTES_A_WORKER", 10_000)
+    posdar("tag", archive, "-o", "out")
+    assert len(forks) == 3 and contents("out") == clean_run
+
+
+def test_only_the_cores_of_the_affinity_count():
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(allowed)])
+    try:
+        assert usable_cores() == 1
+    finally:
+        os.sched_setaffinity(0, allowed)
 
 
 def test_a_dask_cluster_gives_the_same_files_though_a_worker_dies(posdar, archive, clean_run):
     distributed = pytest.importorskip("distributed")
-    settings = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    }
     with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster,
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, **ON_THIS_MACHINE) as cluster,
         ThreadPoolExecutor() as pool,
     ):
         victim = psutil.Process(cluster.workers[0].pid)
@@ -203,3 +295,31 @@ def test_an_address_without_a_scheduler_gets_one_line(posdar, save):
         for address in (f"tcp://127.0.0.1:{unused.getsockname()[1]}", "no-port"):
             (line,) = posdar("tag", "in", "-o", "out", "--scheduler", address, status=1).stderr.splitlines()
             assert line.startswith(f"error: {address}: cannot reach")
+
+
+def test_a_lost_scheduler_gets_one_line(save, tmp_path):
+    pytest.importorskip("distributed")
+    save("in/a.txt", CALL)
+    start = (
+        "import distributed, time\n"
+        f"print(distributed.LocalCluster(n_workers=0, **{ON_THIS_MACHINE}).scheduler_address, flush=True)\n"
+        "time.sleep(300)"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "cwd": tmp_path}
+    with subprocess.Popen([sys.executable, "-c", start], **pipes) as scheduler:
+        try:
+            address = scheduler.stdout.readline().strip()
+            arguments = ["tag", "in", "-o", "out", "--scheduler", address]
+            patience = os.environ | {"DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT": "3s"}
+            command = subprocess.Popen(
+                [sys.executable, "-m", "spacy_posdar", *arguments], env=patience, **pipes
+            )
+            assert "no workers yet" in command.stderr.readline()
+            time.sleep(0.5)
+        finally:
+            scheduler.kill()
+    try:
+        (line,) = command.communicate(timeout=60)[1].splitlines()
+    finally:
+        command.kill()
+    assert line.startswith(f"error: {address}: the scheduler was lost") and command.returncode == 1

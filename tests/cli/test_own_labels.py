@@ -85,7 +85,7 @@ def test_bad_training_input(posdar, save, tmp_path, rows, options, message):
 def test_evaluating_the_bundled_model(posdar, save):
     rows = "1,A,Do you live in town?,yes_no_question\n1,B,No.,no_answer\n1,B,I moved out last year.,mine\n1,A,Oh.,\n"
     save("t.csv", HEADER + rows)
-    result = posdar("evaluate", "t.csv", "--json")
+    result = posdar("evaluate", "t.csv", "--json", "-m", "conversation")
     scores = json.loads(result.stdout)
     assert (scores["rows"], scores["accuracy"], scores["kappa"]) == pytest.approx((3, 2 / 3, 4 / 7))
     assert scores["confusion"] == {
@@ -93,9 +93,9 @@ def test_evaluating_the_bundled_model(posdar, save):
         "matrix": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 0, 1], [0, 0, 0, 0]],
     }
     assert "lacks 1 of its labels ('mine')" in result.stderr
-    assert "accuracy 0.667" in posdar("evaluate", "t.csv").stdout
+    assert "accuracy 0.667" in posdar("evaluate", "t.csv", "-m", "conversation").stdout
     save("own.csv", HEADER + "1,A,Hi.,mine\n")
-    assert "none of this table's labels" in posdar("evaluate", "own.csv", status=1).stderr
+    assert "none of this file's labels" in posdar("evaluate", "own.csv", status=1).stderr
 
 
 def test_convert_loses_no_word_and_invents_no_speaker(posdar, save, tmp_path):

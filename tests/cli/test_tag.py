@@ -2,8 +2,10 @@ import csv
 import datetime
 import json
 import os
+import resource
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,6 +14,7 @@ from python_calamine import CalamineWorkbook
 from spacy.tokens import DocBin
 from xlsxwriter import Workbook
 
+from spacy_posdar import catalogue
 from spacy_posdar.labels import glossary
 
 CALL = "Ann: Do you live in town?\nBo: No. I moved out last year.\nAnn: Uh-huh.\n"
@@ -28,7 +31,7 @@ def csv_rows(path, **options):
 
 
 def test_jsonl_has_one_row_an_utterance(posdar, save):
-    result = posdar("tag", save("call.txt", CALL), "--format", "jsonl")
+    result = posdar("tag", save("call.txt", CALL), "--format", "jsonl", "--model", "conversation")
     rows = rows_of(result.stdout)
     assert [(row["index"], row["text"]) for row in rows] == list(enumerate(TEXTS))
     assert [row["speaker"] for row in rows] == ["Ann", "Bo", "Bo", "Ann"]
@@ -49,7 +52,7 @@ def test_jsonl_has_one_row_an_utterance(posdar, save):
 
 def test_the_default_is_a_plain_table_of_standard_input(posdar):
     shown = posdar("tag", input=CALL).stdout
-    assert shown.splitlines()[2].split()[:2] == ["Ann", "yes_no_question"]
+    assert shown.splitlines()[1].split()[:3] == ["speaker", "act", "conf"]
     assert [line[shown.splitlines()[1].index("text") :] for line in shown.splitlines()[2:]] == TEXTS
     assert "\x1b" not in shown
 
@@ -103,7 +106,7 @@ def test_a_table_keeps_its_rows_order_ids_and_columns(posdar, save):
     ]
     with open("in.csv", "w", encoding="utf-8", newline="") as stream:
         csv.writer(stream).writerows(table)
-    posdar("tag", "in.csv", "-o", "out.csv")
+    posdar("tag", "in.csv", "-o", "out.csv", "--model", "conversation")
     written = csv_rows("out.csv")
     assert [row[:5] for row in written] == table
     assert written[0][5:] == ["posdar_act", "posdar_group", "posdar_confidence", "index", "responds_to"]
@@ -174,7 +177,7 @@ def test_a_saved_pipeline_tags_as_the_bundled_model_does(posdar):
         (". -o .", ["among their inputs"]),
         ("kept.csv -o out.pdf", ["out.pdf", "--format"]),
         ("kept.csv -o latin.txt/out.csv", ["latin.txt"]),
-        ("kept.csv --workers 2", ["folder"]),
+        ("kept.csv --scheduler tcp://127.0.0.1:1 --workers 2", ["not both"]),
         ("kept.csv --input-format morse", ["morse"]),
         ("kept.csv --encoding morse", ["morse"]),
         ("empty", ["empty", "no transcripts"]),
@@ -227,3 +230,104 @@ def test_an_unreadable_time_is_a_warning(posdar, save):
     result = posdar("tag", table, "--start-column", "at", "--format", "jsonl")
     assert [row["start"] for row in rows_of(result.stdout)] == [120, None]
     assert result.stderr.startswith(f"warning: {table}, dialogue 'a', row 3: 'soon' is not a time")
+
+
+def test_links_stand_in_every_output(posdar, save, linking):
+    save("call.txt", CALL)
+    for name in ("out.jsonl", "out.csv", "out.txt", "out.spacy"):
+        posdar("tag", "call.txt", "-o", name, "-m", linking)
+    assert [row["responds_to"] for row in rows_of(Path("out.jsonl").read_text())] == [None, 0, None, 2]
+    assert [row[9] for row in csv_rows("out.csv")] == ["responds_to", "", "0", "", "2"]
+    assert Path("out.txt").read_text().splitlines()[-1].split()[-3:] == ["3", "2", "Uh-huh."]
+    (doc,) = DocBin().from_disk("out.spacy").get_docs(spacy.blank("en").vocab)
+    assert doc._.dialogue_acts[3]._.responds_to.text == TEXTS[2]
+    live = rows_of(posdar("tag", "--live", "-f", "jsonl", "-m", linking, input=CALL).stdout)
+    assert [row["responds_to"] for row in live] == [None, 0, None, 2]
+    assert "#3 to 2" in posdar("tag", "--live", "-m", linking, input=CALL).stdout
+
+
+def test_a_tables_rows_are_cut_only_when_asked_and_keep_their_columns(posdar, save, linking):
+    lines = [f"{n},{line.replace(': ', ',')},q{n}" for n, line in enumerate(CALL.splitlines())]
+    save("in.csv", "\n".join(["index,speaker,text,queue", *lines]))
+    posdar("tag", "in.csv", "-o", "whole.csv", "-m", linking)
+    assert [",".join(row[:4]) for row in csv_rows("whole.csv")[1:]] == lines
+    posdar("tag", "in.csv", "-o", "cut.csv", "-m", linking, "--segment", "auto")
+    header, *rows = csv_rows("cut.csv")
+    assert header[4:] == ["act", "group", "confidence", "posdar_index", "posdar_responds_to"]
+    assert [row[:5] + row[7:] for row in rows] == [
+        ["0", "Ann", TEXTS[0], "q0", "ask", "0", ""],
+        ["1", "Bo", TEXTS[1], "q1", "reply", "1", "0"],
+        ["1", "Bo", TEXTS[2], "q1", "tell", "2", ""],
+        ["2", "Ann", TEXTS[3], "q2", "hear", "3", "2"],
+    ]
+
+
+def test_the_fields_of_several_files_reach_one_output(posdar, save):
+    save("in/a.csv", "speaker,text,queue\nAnn,Hello.,billing\n")
+    messages = [{"role": "user", "content": "Thanks.", "id": "m1", "confidence": "high"}]
+    save("in/b.jsonl", json.dumps({"agent_id": 7, "messages": messages}))
+    for suffix in ("jsonl", "csv", "spacy", "txt"):
+        posdar("tag", "in", "-o", f"out.{suffix}")
+    first, second = rows_of(Path("out.jsonl").read_text())
+    assert list(first.items())[10:] == [("queue", "billing")]
+    assert list(second.items())[10:] == [("agent_id", 7), ("id", "m1"), ("input_confidence", "high")]
+    assert [row[10:] for row in csv_rows("out.csv")] == [
+        ["queue", "agent_id", "id", "input_confidence"],
+        ["billing", "", "", ""],
+        ["", "7", "m1", "high"],
+    ]
+    docs = DocBin().from_disk("out.spacy").get_docs(spacy.blank("en").vocab)
+    assert [(doc.user_data["fields"], *doc.user_data["act_fields"]) for doc in docs] == [
+        ({}, {"queue": "billing"}),
+        ({"agent_id": 7}, {"id": "m1", "confidence": "high"}),
+    ]
+    assert "a.csv  [queue=billing]" in Path("out.txt").read_text()
+
+
+def test_one_output_is_the_same_with_any_number_of_workers(posdar, save):
+    rows = "".join(f"{number},Ann,Is order {number} ready?\n" for number in range(500))
+    save("big.csv", f"dialogue,speaker,text\n{rows}")
+    for number in range(450):
+        save(f"in/{number}.txt", f"Ann: Is order {number} ready?\nBo: No.")
+    for source, lines in (("big.csv", 501), ("in", 901)):
+        one, two = (posdar("tag", source, "-f", "csv", "--workers", count).stdout for count in (1, 2))
+        assert one == two and one.count("\n") == lines
+
+
+def test_a_doubt_is_one_line_and_speakers_settle_it(posdar, save):
+    save("visit.txt", "Ann: What do I take?\nBo: Two things.\nAspirin: Twice a day.\nAnn: Fine.\nBo: Good.\n")
+    (line,) = posdar("tag", "visit.txt").stderr.splitlines()
+    assert "Aspirin" in line and "--speakers" in line
+    result = posdar("tag", "visit.txt", "--speakers", "Ann,Bo", "-f", "jsonl")
+    assert {row["speaker"] for row in rows_of(result.stdout)} == {"Ann", "Bo"}
+    assert "Aspirin:" in result.stdout and result.stderr == ""
+
+
+def test_the_warning_names_a_model_that_knows_the_language(posdar, save, monkeypatch):
+    german = replace(catalogue.models()["meeting"], name="deutsch", languages=["de"])
+    monkeypatch.setitem(catalogue.models(), "deutsch", german)
+    save("talk.json", json.dumps({"language": "de", "segments": [{"start": 0, "end": 1, "text": "Ja."}]}))
+    advised = posdar("tag", "talk.json").stderr.rpartition("use --model ")[2].strip()
+    assert "de" in catalogue.models()[advised].languages
+
+
+@pytest.mark.parametrize("output", ["out.xlsx", "out.spacy", "out.html", "out/"])
+def test_a_name_that_is_not_utf8_is_tagged_with_one_line(posdar, save, output):
+    save(os.fsdecode(b"in/caf\xe9.txt"), CALL)
+    said = posdar("tag", "in", "-o", output).stderr
+    assert said.count("not UTF-8") == 1 and os.path.exists(output)
+    assert rows_of(posdar("tag", "in", "-f", "jsonl").stdout)[0]["dialogue"] == "caf\\xe9.txt"
+
+
+@pytest.mark.parametrize("calls", [1, 100])
+@pytest.mark.parametrize("output", ["out.xlsx", "out.csv"])
+def test_no_room_for_the_output_is_one_line(posdar, save, output, calls):
+    save("call.txt", CALL * calls)
+    posdar("tag", "call.txt")  # Whatever loading writes is written now.
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200, limits[1]))
+    try:
+        result = posdar("tag", "call.txt", "-o", output, status=1)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert result.stderr == f"error: {output}: File too large\n" and os.listdir() == ["call.txt"]

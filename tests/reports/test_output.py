@@ -6,10 +6,14 @@ import re
 import zipfile
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from spacy_posdar.errors import InputError
+from spacy_posdar.records import Dialogue, Utterance
 from spacy_posdar.reports.output import OUTPUT_FORMATS, write
+from spacy_posdar.reports.rows import COLUMNS, rows_of
 
 CONTROLS = "\x1b]0;title\x07\x1b[2J\x9b31m\u202e\u2028[red]x[/red]"
 
@@ -117,3 +121,29 @@ def test_a_named_pipe_is_written_to_not_replaced(tagged, tmp_path):
     with open(os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)) as reader:
         write([tagged("call", [("Ann", "Hi.", "opening", 0.5)])], "jsonl", tmp_path / "pipe")
         assert json.loads(reader.read())["text"] == "Hi."
+
+
+NAMES = st.sets(
+    st.sampled_from(["act", "Act", "input_act", "input_input_act", "id", "input_dialogue_id", "text"])
+)
+
+
+@settings(derandomize=True, deadline=None)
+@given(NAMES, NAMES)
+def test_no_field_is_lost_to_a_clash_of_names(own, shared):
+    act = Utterance("Ann", "Hi.", "opening", fields={name: ("own", name) for name in own})
+    (row,) = rows_of(Dialogue("call", [act], fields={name: ("shared", name) for name in shared}))
+    assert (row["text"], row["act"]) == ("Hi.", "opening")
+    assert len(set(list(row.values())[len(COLUMNS) :])) == len(own) + len(shared)
+    assert all(row[name] == ("own", name) for name in own - {"act", "Act", "text"})
+
+
+def test_fields_stay_exact_and_stay_text(tagged, tmp_path):
+    call = tagged("call", [("Ann", "Hi.", "opening", 0.5), ("Bo", "Hi.", "opening", 0.5)])
+    call.utterances[1].fields = {"=id": 2**60 + 1, "meta": {"tags": ["a"]}, "note": f"=1{CONTROLS}"}
+    write([call], "xlsx", tmp_path / "out.xlsx")
+    book = CalamineWorkbook.from_path(tmp_path / "out.xlsx")
+    rows = book.get_sheet_by_index(0, load_merged_cells=False).to_python()
+    assert rows[2][10:12] == [str(2**60 + 1), '{"tags": ["a"]}']
+    assert ",'=id," in on_terminal("csv", call) and ",'=1" in on_terminal("csv", call)
+    assert "\x07" not in on_terminal("table", call) and "note==1" in on_terminal("table", call)
