@@ -1,8 +1,9 @@
-"""Measure, on made-up files, what reading and writing cost beside tagging, and what a second worker gains."""
+"""Measure reading and writing beside tagging, a second worker's gain, and the command against another checkout."""
 
 import csv
 import io
 import json
+import os
 import random
 import subprocess
 import sys
@@ -11,15 +12,15 @@ import timeit
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import torch
 import typer
 from spacy.language import Language
 
-from spacy_posdar.cli.tagging import load_pipeline
-from spacy_posdar.dialogue import make_dialogue
+from spacy_posdar import catalogue
 from spacy_posdar.formats import read
 from spacy_posdar.labels import glossary
 from spacy_posdar.pipeline.tagger import tagger_of
@@ -129,22 +130,19 @@ def fastest(work: Callable[[], object], repeats: int) -> float:
 
 def measure_file(nlp: Language, path: Path, repeats: int) -> str:
     (dialogue,) = read(path)
-    tagger_of(nlp).segment = "lines" if dialogue.table else "auto"
-    doc = nlp(make_dialogue(nlp, dialogue))
-    tagging = fastest(lambda: nlp(make_dialogue(nlp, dialogue)), repeats)
-    tagged = tagger_of(nlp).tag([dialogue])
-    reading = fastest(partial(read, path), repeats)
+    tag = partial(tagger_of(nlp).tag, [dialogue], "lines" if dialogue.table else "auto")
+    tagged, tagging, reading = tag(), fastest(tag, repeats), fastest(partial(read, path), repeats)
 
     def report(format: FormatName) -> None:
         write(tagged, format, path.with_name("output"))
 
     ratios = [f"{(reading + fastest(partial(report, format), repeats)) / tagging:.2f}" for format in OUTPUTS]
     times = [f"{1000 * seconds:,.1f}" for seconds in (tagging, reading)]
-    return " | ".join([f"| {path.name}", f"{len(doc._.dialogue_acts):,}", *times, *ratios]) + " |"
+    return " | ".join([f"| {path.name}", f"{len(tagged[0].utterances):,}", *times, *ratios]) + " |"
 
 
 def measure_formats(folder: Path, minutes: float, repeats: int) -> None:
-    nlp = load_pipeline("conversation")
+    nlp = catalogue.load()
     print(f"\n{minutes:g} minutes of speech: (reading + writing) / tagging, for each output format\n")
     print(f"| input | utterances | tagging, ms | reading, ms | {' | '.join(OUTPUTS)} |")
     print("|---" * (4 + len(OUTPUTS)) + "|")
@@ -170,17 +168,63 @@ def measure_workers(folder: Path, files: int, minutes: float) -> None:
     print(f"two workers / one: {seconds[1] / seconds[2]:.2f}x")
 
 
+def time_command(checkout: Path, folder: Path) -> tuple[float, int]:
+    """The seconds that this checkout's `posdar tag FOLDER -o OUT` takes with its defaults, and the files written."""
+    with TemporaryDirectory() as output:
+        command = [sys.executable, "-m", "spacy_posdar", "tag", str(folder), "-o", output]
+        started = time.perf_counter()
+        run = subprocess.run(
+            command,
+            cwd=checkout,
+            env=os.environ | {"PYTHONPATH": str(checkout)},
+            capture_output=True,
+            text=True,
+        )
+        seconds = time.perf_counter() - started
+        if run.returncode:
+            sys.exit(f"{checkout}: {run.stderr}")
+        return seconds, len(list(Path(output).rglob("*.jsonl")))
+
+
+def compare_checkouts(folder: Path, other: Path, runs: int) -> None:
+    """The two take turns, so that a busy spell slows both. The first round fills the caches and is not counted."""
+    checkouts = {"other": other.resolve(), "this": Path(__file__).resolve().parents[2]}
+    seconds: dict[str, list[float]] = {name: [] for name in checkouts}
+    for round in range(runs + 1):
+        for name, checkout in checkouts.items():
+            taken, files = time_command(checkout, folder.resolve())
+            seconds[name] += [taken] if round else []
+            print(
+                f"{name}, {f'run {round}' if round else 'warming up'}: {files:,} files, {taken:.1f} s",
+                flush=True,
+            )
+    theirs, ours = map(median, seconds.values())
+    print(f"medians of {runs}: other {theirs:.1f} s, this {ours:.1f} s, other / this {theirs / ours:.2f}x")
+
+
 def main(
-    small_minutes: float = 2, long_minutes: float = 600, files: int = 10_000, file_minutes: float = 3
+    folder: Annotated[Path | None, typer.Argument(exists=True, help="Real transcripts.")] = None,
+    other: Annotated[
+        Path | None, typer.Argument(exists=True, help="Another checkout of the project.")
+    ] = None,
+    runs: Annotated[int, typer.Option(min=1)] = 3,
+    small_minutes: float = 2,
+    long_minutes: float = 600,
+    files: int = 10_000,
+    file_minutes: float = 3,
 ) -> None:
-    """Print Markdown tables. A size of 0 leaves that part out."""
+    """Time the command on FOLDER against OTHER's or, without them, made-up files. A size of 0 leaves that part out."""
+    if folder and other:
+        return compare_checkouts(folder, other, runs)
+    if folder:
+        raise typer.BadParameter("name the checkout to compare with, after the folder")
     torch.set_num_threads(1)
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as scratch:
         for minutes, repeats in ((small_minutes, 20), (long_minutes, 3)):
             if minutes:
-                measure_formats(Path(folder), minutes, repeats)
+                measure_formats(Path(scratch), minutes, repeats)
         if files:
-            measure_workers(Path(folder), files, file_minutes)
+            measure_workers(Path(scratch), files, file_minutes)
 
 
 if __name__ == "__main__":

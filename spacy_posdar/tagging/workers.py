@@ -138,7 +138,8 @@ def _on_cluster(function: Callable[[Any], Done], tasks: list, address: str, warn
         client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"{address}: cannot reach a Dask scheduler there: {error}") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # It logs a traceback for what we report.
+    for logger in ("distributed", "distributed.client"):  # They log tracebacks for what we report in a line.
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     try:
         with client:
             if not client.nthreads():

@@ -319,7 +319,8 @@ def test_a_lost_scheduler_gets_one_line(save, tmp_path):
         finally:
             scheduler.kill()
     try:
-        (line,) = command.communicate(timeout=60)[1].splitlines()
+        said = command.communicate(timeout=60)[1]
     finally:
         command.kill()
-    assert line.startswith(f"error: {address}: the scheduler was lost") and command.returncode == 1
+    assert said.startswith(f"error: {address}: the scheduler was lost") and said.count("\n") == 1, said
+    assert command.returncode == 1
