@@ -11,10 +11,11 @@ from spacy_posdar.cli.evaluate import evaluate
 from spacy_posdar.cli.inspect import inspect
 from spacy_posdar.cli.labels import labels
 from spacy_posdar.cli.models import models
+from spacy_posdar.cli.summary import summary
 from spacy_posdar.cli.tag import tag
 from spacy_posdar.cli.train import train
 
-COMMANDS = (tag, inspect, train, evaluate, convert, models, labels)
+COMMANDS = (tag, summary, inspect, train, evaluate, convert, models, labels)
 
 app = typer.Typer(
     help="Find what each utterance of a conversation does: ask, answer, agree, thank and so on.",

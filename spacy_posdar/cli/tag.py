@@ -119,7 +119,7 @@ def _into_folder(
         inputs[0].stat()  # A mistyped name must not leave an empty output folder.
     sources = find_sources(inputs, folder, warn)
     tagger = replace(tagger, makes_docs=OUTPUT_FORMATS[format].takes_docs)
-    with _reporting(len(sources)) as (total, report):
+    with reporting(len(sources)) as (total, report):
         tag_archive(tagger, sources, folder, format, workers=workers, scheduler=scheduler, report=report)
     say(
         f"{folder}: {total.tagged:,} tagged, {total.already_finished:,} already finished, "
@@ -147,7 +147,7 @@ def _into_one_output(
             bar.iterable = tag_one(tagger, inputs[0], workers, warn)
             write(iter(bar), format, path)
         return
-    with _reporting(len(sources), show_progress=not on_screen) as (total, report):
+    with reporting(len(sources), show_progress=not on_screen) as (total, report):
 
         def results() -> Iterator[Result]:
             # A worker has no standard input.
@@ -160,7 +160,7 @@ def _into_one_output(
 
 
 @contextmanager
-def _reporting(
+def reporting(
     files: int, *, show_progress: bool = True
 ) -> Iterator[tuple[Outcome, Callable[[Outcome], None]]]:
     """The running total, and a function that adds a batch to it and shows its warnings."""

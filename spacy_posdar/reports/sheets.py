@@ -30,24 +30,31 @@ _TIME_FORMATS = {
 
 
 def write_csv(dialogues: Iterable[Dialogue], stream: BinaryIO, *, delimiter: str = ",") -> None:
+    write_csv_rows(_sheet_rows(dialogues), stream, delimiter=delimiter)
+
+
+def write_xlsx(dialogues: Iterable[Dialogue], stream: BinaryIO) -> None:
+    write_xlsx_rows(_sheet_rows(dialogues), stream)
+
+
+def write_csv_rows(rows: Iterable[Sequence[object]], stream: BinaryIO, *, delimiter: str) -> None:
     writer = csv.writer(codecs.getwriter("utf-8")(stream, "backslashreplace"), delimiter=delimiter)
-    rows = _sheet_rows(dialogues)
     if stream.isatty():
         rows = ([printable(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     writer.writerows(map(csv_cell, row) for row in rows)
 
 
-def write_xlsx(dialogues: Iterable[Dialogue], stream: BinaryIO) -> None:
+def write_xlsx_rows(rows: Iterable[Sequence[object]], stream: BinaryIO) -> None:
     """Write one sheet, a row at a time. Text is stored as text, whatever it looks like."""
     from xlsxwriter.exceptions import FileCreateError
 
     try:
-        stream.write(_workbook(dialogues).getbuffer())
+        stream.write(_workbook(rows).getbuffer())
     except FileCreateError as error:
         raise error.args[0] from None  # the system's own, such as a full disk
 
 
-def _workbook(dialogues: Iterable[Dialogue]) -> io.BytesIO:
+def _workbook(rows: Iterable[Sequence[object]]) -> io.BytesIO:
     from xlsxwriter import Workbook
 
     packed = io.BytesIO()
@@ -60,7 +67,7 @@ def _workbook(dialogues: Iterable[Dialogue]) -> io.BytesIO:
         bold = book.add_format({"bold": True})
         time_formats = {kind: book.add_format({"num_format": shape}) for kind, shape in _TIME_FORMATS.items()}
         widths: dict[int, int] = {}
-        for number, row in enumerate(_sheet_rows(dialogues)):
+        for number, row in enumerate(rows):
             if number >= _XLSX_ROWS or len(row) > _XLSX_COLUMNS:
                 raise InputError(
                     f"xlsx holds {_XLSX_ROWS:,} rows of {_XLSX_COLUMNS:,} columns; write CSV instead"
