@@ -116,9 +116,12 @@ def find_actions(dialogue: Dialogue) -> Iterator[tuple[Exchange, bool]]:
         item = Exchange(acts, run, sorted(reply for place in run for reply in replies.get(place, ())))
         if acts[run[0]].label == "commitment" and quoted.issuperset(run):
             continue
-        if not routine[run[0]]:
-            quoted.update(*item.quoted_replies())
-        yield item, routine[run[0]]
+        said = [place for quote in item.quoted_replies() for place in quote]
+        # Whatever is met with a real commitment was a real request.
+        met = any(acts[place].label == "commitment" and not routine[place] for place in said)
+        if met or not routine[run[0]]:
+            quoted.update(said)
+        yield item, routine[run[0]] and not met
 
 
 def _replies(dialogue: Dialogue) -> dict[int, list[int]]:

@@ -98,6 +98,13 @@ def test_a_request_holds_the_commitment_that_meets_it_and_a_suggestion_needs_agr
     ]
 
 
+def test_a_vague_request_counts_once_it_is_met_with_a_commitment(talk):
+    asked, agreed = ("Ann", "Bo?", "directive"), ("Bo", "Sure.", "agreement", 0)
+    assert brief(actions(talk(asked, agreed))) == []
+    promised = ("Bo", "I'll pay the rent tomorrow.", "commitment")
+    assert brief(actions(talk(asked, agreed, promised))) == [("Bo?", "Sure. I'll pay the rent tomorrow.")]
+
+
 def test_without_links_nothing_is_said_of_replies(talk):
     dialogue = talk(("Ann", "Who owns the backups?", "wh_question"), queue="it")
     dialogue.linked = False

@@ -24,6 +24,13 @@ function inBlocks(nodes) {
     make("div", { className: "block" }, nodes.slice(block * 100, block * 100 + 100)));
 }
 
+// Until a block is laid out its height is a guess, which would throw off a scroll to a node in it.
+function laidOut(node) {
+  const block = node?.closest(".block");
+  for (const near of [block?.previousSibling, block, block?.nextSibling]) near?.classList.add("laid-out");
+  return node;
+}
+
 const wholeNumbers = new Intl.NumberFormat("en");
 const number = (count) => wholeNumbers.format(count);
 const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);

@@ -5,11 +5,11 @@ const quote = (rows) => rows.map((row, place) =>
   (place && row.index > rows[place - 1].index + 1 ? "… " : "") + row.text).join(" ");
 
 // "I'll do that." means little without the last thing of any length that was said before it.
-const SHORT_WORDS = 9;
+const SHORT_WORDS = { questions: 5, actions: 8 };
 const leadIn = ({ dialogue, index }) => dialogue.rows.slice(Math.max(0, index - 3), index).findLast((row) => row.words > 4);
 
 function listItem(item, list) {
-  const { first } = item, lead = sum(item.asked, (row) => row.words) < SHORT_WORDS && leadIn(first);
+  const { first } = item, lead = sum(item.asked, (row) => row.words) < SHORT_WORDS[state.view] && leadIn(first);
   const node = make("article", { className: "item" },
     make("p", { className: "about" }, span("name", first.speaker), span("act", first.label.name),
       state.dialogue === null && span("faint", first.dialogue.id), contextButton(first)),

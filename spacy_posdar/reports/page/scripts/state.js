@@ -31,7 +31,7 @@ function go(changes) {
   state = { ...state, found: null, context: false, ...changes };
   draw();
   scrollTo(0, 0);
-  const found = ui.main.querySelector(".found");
+  const found = laidOut(ui.main.querySelector(".found"));
   found?.scrollIntoView({ block: "center" });
   found?.focus({ preventScroll: true });
   remember("pushState");
@@ -58,5 +58,5 @@ function keepingPlace(redraw) {
   if (!scrolledPast) return;
   const after = placed().filter((node) => node.dataset.list === anchor.dataset.list);
   const heir = after.find((node) => +node.dataset.place >= +anchor.dataset.place) ?? after.at(-1);
-  if (heir) scrollBy(0, heir.getBoundingClientRect().top - offset);
+  if (heir) scrollBy(0, laidOut(heir).getBoundingClientRect().top - offset);
 }
