@@ -47,7 +47,8 @@ def saved_acts(dialogue: Dialogue, source: str) -> Dialogue | None:
         index = index if own is None else own
         indexed.append((index, own, row))
     indexed.sort(key=lambda entry: entry[0])
-    acts, ours = [], set(names.values())
+    acts: list[Utterance] = []
+    ours = set(names.values())
     places: dict[float, int] = {}
     for _, own, row in indexed:
         label, stale = _label(row.fields.get(names["act"]), row.fields.get(names.get("group", "")))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
+from typing import cast
 
 from spacy_posdar.analysis.saved import read_docbin, saved_acts, with_links_settled
 from spacy_posdar.errors import InputError
@@ -65,7 +66,7 @@ def acts_in(
         if kind == "untagged":
             count = settle_workers(tagger, workers, sum(map(file_size, sources)))
             for batch in in_order(tagger.tag, dialogue_batches(dialogues), count):
-                yield from batch
+                yield from cast("list[Dialogue]", batch)
         else:
             yield from with_links_settled(dialogues) if kind == "rows" else dialogues
 
