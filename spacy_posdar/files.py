@@ -19,8 +19,8 @@ def atomic_write(path: str | Path) -> Iterator[BinaryIO]:
     path = Path(path)
     if path.exists() and not path.is_file():
         # A device or a pipe must be written to, not replaced.
-        with _named_in_errors(path), path.open("wb") as stream:
-            yield stream
+        with _named_in_errors(path), path.open("wb") as device:
+            yield device
         return
     with draft_of(path) as stream:
         yield stream

@@ -98,7 +98,8 @@ def _sheet_rows(dialogues: Iterable[Dialogue]) -> Iterator[Sequence[object]]:
         yield from _act_rows(chain([first], rest))
     else:
         yield [*first.table.header, *_added_names(first.table.header)]
-        position, waiting = 0, {}  # Dialogues' rows may be interleaved.
+        position = 0
+        waiting: dict[int, list[list[object]]] = {}  # Dialogues' rows may be interleaved.
         for dialogue in chain([first], rest):
             assert dialogue.table is not None
             waiting.update(zip(dialogue.table.positions, _table_rows(dialogue, dialogue.table)))
