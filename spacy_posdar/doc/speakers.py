@@ -6,11 +6,14 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 _TIME = r"\d{1,3}:\d\d?(?::\d\d?)?(?:[.,]\d{1,3})?(?:\s?[AaPp]\.?\s?[Mm]\b\.?)?"
-_DATE = r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4},?[ T]"
+_DURATION = r"(?:\d\d?h )?(?:\d\d?m )?\d{1,5}(?:\.\d{1,3})?s"
+_MONTH = r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]{0,6}"
+# A date in words that ends its line is a header's.
+_DATE = rf"\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}},?[ T]|(?:\d\d? {_MONTH}|{_MONTH} \d\d?),? \d{{4}},? (?!{_TIME}$)"
 # A time or a range of times, with or without brackets.
 STAMP = (
-    rf"(?P<bracket>[\[(])?(?P<start>(?:{_DATE})?{_TIME})"
-    rf"(?:\]? ?(?:-->|[-–]|to|,(?=\d+:\d+:)) ?\[?(?P<end>{_TIME}))?(?(bracket)[\])])"
+    rf"(?P<bracket>[\[(])?(?P<start>(?:{_DATE})?{_TIME}|(?<=[\[(]){_DURATION})"
+    rf"(?:\]? ?(?:--?>|[-–\t]|to|,(?=\d+:\d+:)) ?\[?(?P<end>{_TIME}|{_DURATION}))?(?(bracket)[\])])"
 )
 # All before the first colon that is not part of a time.
 _LABEL = re.compile(
@@ -19,7 +22,7 @@ _LABEL = re.compile(
 _STAMP_BEFORE = re.compile(rf"{STAMP}\s*(?:[-–|]\s)?")
 _STAMP_BEHIND = re.compile(rf"(?:\s[-–|•])?\s?{STAMP}$")
 _STAMP_AFTER = re.compile(rf"{STAMP}\s*")
-_DECORATION = re.compile(r"^(?:>>+|[-*•] )|\*\*")
+_DECORATION = re.compile(r"^(?:>>+|[-*•] |\d{1,4}(?:[.)] |  |\t)(?=\s*[^\W\d]))|\*\*")
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\|.*")
 _WORD = re.compile(r"\w[\w'’-]*")
 # How meeting software names people who gave no name.
@@ -108,7 +111,7 @@ def named_among(counts: Counter[str], speakers: Collection[str] | None = None) -
 @lru_cache(maxsize=4096)
 def _name_in(label: str) -> str | None:
     name = _DECORATION.sub("", label).strip()
-    if ":" in name:
+    if ":" in name or "s)" in name or "s]" in name:
         if stamp := _STAMP_BEFORE.match(name):
             name = _DECORATION.sub("", name[stamp.end() :])
             if not stamp["bracket"] and stamp["start"].count(":") == 1 and name[:1].islower() and " " in name:

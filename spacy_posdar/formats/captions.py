@@ -4,15 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from html import unescape
-from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from itertools import accumulate, groupby, pairwise
+from typing import NamedTuple
 
 from ..doc.speakers import named_among, split_speakers
 from ..records import Dialogue
 from .cues import CHANGE, Cue, ends_sentence, join_cues
 from .languages import language_code
-from .names import doubt_lone_names
 from .noises import drop_noises, is_sound
+from .openings import doubt_lone_names
 from .source import Source
 from .values import clock_seconds
 
@@ -35,9 +35,8 @@ _MARKUP = re.compile(
 _ENTITY = re.compile(r"&#?\w{1,8};")
 _CHANGE_MARK = re.compile(r"(?:^|\s)>>+|^[-–—](?![-–—\d])")
 _SECOND_DASH = re.compile(r"(?<=[.?!]) [-–—] ?(?=[^\W\d])")
-_BRACKETED_NAME = re.compile(
-    r"[\[(]((?i:speaker)[ _]?[\w?]{1,3})[\])]:?|\[([^\[\]]{1,40})\](:| (?=[^\sa-z]))|(Speaker \d{1,3})$"
-)
+_SURE_NAME = re.compile(r"[\[(]((?i:speaker)[ _]?[\w?]{1,3})[\])]:?|\[([^\[\]]{1,40})\]:|(Speaker \d{1,3})$")
+_ENCLOSED = re.compile(r"[\[(]([^\[\]()]{1,40})[\])]")
 _MANNER = re.compile(r"\w{4,}ing|\w{4,}ly")  # [Whispering], [Softly]
 
 
@@ -70,15 +69,14 @@ def read_captions(source: Source) -> Iterator[Dialogue]:
     blocks = []
     for at, above, body, place in zip(range(0, len(parts), 7), [header, *bodies], bodies, places[1:]):
         payload = _payload(source, place, body, numbered, last=at + 7 == len(parts))
-        blocks.append(
-            _block(parts[at : at + 6], payload, above.endswith(")\n") and _WEBEX_ID.search(above), place)
-        )
-    if "<u>" in text:
-        # Whisper can repeat a cue once for each word that it underlines.
-        blocks[1:] = [block for before, block in pairwise(blocks) if block.lines != before.lines]
-    new = _ungrow(_unroll([block for block in blocks if block.lines], timed_words="><c>" in text))
-    for block, kept in zip((block for block in blocks if block.lines), new):
-        if kept is not block and kept.lines != block.lines:
+        webex_id = above.endswith(")\n") and _WEBEX_ID.search(above)
+        blocks.append(_block(parts[at : at + 6], payload, webex_id[1] if webex_id else None, place))
+    shown = [block for block in blocks if block.lines]
+    if "<u>" in text:  # Whisper can repeat a cue once for each word that it underlines.
+        shown = [next(copies) for _, copies in groupby(shown, lambda block: block.lines)]
+    new = _ungrow(_unroll(shown, timed_words="><c>" in text))
+    for block, kept in zip(shown, new):
+        if kept.lines != block.lines:
             source.set_aside(block.place, block.lines[0][1], "shown again in a rolling caption")
     stated = _LANGUAGE.search(header)
     yield Dialogue(source.stem, join_cues(_cues(source, new)), language_code(stated and stated[1]))
@@ -92,7 +90,7 @@ def _payload(source: Source, place: int, body: str, numbered: bool, last: bool) 
         set_apart = not before.rpartition("\n")[2].strip() and bool(before.strip() or before.endswith("\n"))
         if (numbered and final.strip().isdigit()) or (adjacent and set_apart and not final.isspace()):
             body = before
-    kept, *others = _BLANK_LINE.split(body) if "\n" in (body := body.strip()) else (body,)
+    kept, *others = _BLANK_LINE.split(body.strip())
     for other in others:
         if _NOT_A_CUE.match(other):
             source.set_aside(place, other, "a comment below this cue")
@@ -101,18 +99,13 @@ def _payload(source: Source, place: int, body: str, numbered: bool, last: bool) 
     return kept
 
 
-def _block(clocks: list[str], payload: str, webex_id: Any, place: int) -> _Block:
-    names: list[str | None] = [webex_id[1] if webex_id else None]
-    spans = [payload]
-    if "<" in payload or "{" in payload or "&" in payload or "\\" in payload:
-        pieces = _VOICE.split(_LINE_BREAK.sub("\n", payload))
-        names += [" ".join(unescape(name).split()) for name in pieces[1::2]]
-        spans = [_MARKUP.sub("", span) for span in pieces[::2]]
+def _block(clocks: list[str], payload: str, name: str | None, place: int) -> _Block:
+    pieces = _VOICE.split(_LINE_BREAK.sub("\n", payload))
+    voices = [name, *(" ".join(unescape(voice).split()) for voice in pieces[1::2])]
     lines = []
-    for name, span in zip(names, spans):
-        if "&" in span:
-            span = _ENTITY.sub(lambda entity: unescape(entity[0]), span)
-        lines += [(name, line) for raw in span.split("\n") if (line := " ".join(raw.split()))]
+    for voice, span in zip(voices, pieces[::2]):
+        span = _ENTITY.sub(lambda entity: unescape(entity[0]), _MARKUP.sub("", span))
+        lines += [(voice, line) for raw in span.split("\n") if (line := " ".join(raw.split()))]
     return _Block(_seconds(*clocks[:3]), _seconds(*clocks[3:]), lines, "</v>" in payload, place)
 
 
@@ -156,13 +149,15 @@ def _ungrow(blocks: list[_Block]) -> list[_Block]:
 
 def _bracketed_speakers(source: Source, blocks: list[_Block]) -> set[str]:
     """Subtitles for the deaf put names in brackets, as they do sounds. Names take turns, and have capitals."""
-    found = (
-        _BRACKETED_NAME.match(line.lstrip("-–— "))
-        for block in blocks
-        for _, line in block.lines
-        if "[" in line
+    lines = (_ENCLOSED.match(line.lstrip("-–— ")) for block in blocks for _, line in block.lines)
+    counts = Counter(
+        x[1] for x in lines if x and x[0][0] == "[" and re.match(r":| [^a-z]", x.string[x.end() :])
     )
-    counts = Counter(name[2] for name in found if name and name[2])
+    # In round brackets or on a line of their own, they must come back and open the speech of many cues.
+    firsts = ((_ENCLOSED.match(block.lines[0][1]), block.lines[-1][1]) for block in blocks if block.lines)
+    opening = Counter(name[1] for name, last in firsts if name and name[0] != last)
+    if opening.total() > max(len(blocks) / 3, len(opening)):
+        counts |= opening
     names = named_among(counts, source.speakers)
     if not source.speakers:
         names = {name for name in names if not (name.islower() or is_sound(name) or _MANNER.fullmatch(name))}
@@ -176,12 +171,11 @@ def _pieces(source: Source, blocks: list[_Block]) -> Iterator[_Piece]:
         for voice, line in block.lines:
             if line[0] in "-–—":
                 line = _SECOND_DASH.sub(" >> ", line)
-            marked = _CHANGE_MARK.split(line) if ">>" in line or line[0] in "-–—" else (line,)
-            for index, text in enumerate(marked):
+            for index, text in enumerate(_CHANGE_MARK.split(line)):
                 name, text = voice, text.strip()
-                found = _BRACKETED_NAME.match(text)
-                if found and (found[3] != " " or found[2] in speakers):
-                    name, text = found[1] or found[2] or found[4], text[found.end() :].lstrip()
+                found = _SURE_NAME.match(text)
+                if found or ((found := _ENCLOSED.match(text)) and found[1] in speakers):
+                    name, text = found[found.lastindex or 0], text[found.end() :].lstrip(": ")
                 if text or index or name:
                     yield block, name, index > 0 or (voice == "" and last_voice != ""), text
             last_voice = voice
@@ -191,11 +185,7 @@ def _cues(source: Source, blocks: list[_Block]) -> Iterator[Cue]:
     pieces = list(_pieces(source, blocks))
     openings = split_speakers(["" if voice else text for _, voice, _, text in pieces], source.speakers)
     named = [(name, piece[0].place) for piece, (name, _) in zip(pieces, openings) if name]
-    if (
-        len(named) == 1
-        and not (source.speakers or named[0][0].isupper())
-        and any(piece[1] for piece in pieces)
-    ):
+    if len(named) == 1 and not (source.speakers or named[0][0].isupper()) and any(p[1] for p in pieces):
         openings = [(None, 0)] * len(pieces)  # Captions hardly name one speaker once beside voice tags.
     elif len(named) < max(20, 0.9 * len(blocks)):  # Zoom and the like name every cue.
         doubt_lone_names(source, named, bool(openings and not openings[0][0]))
@@ -207,15 +197,15 @@ def _cues(source: Source, blocks: list[_Block]) -> Iterator[Cue]:
         elif changes or (closed and ends_sentence(said)):
             speaker, closed = None, False
             spoken.append((None, ""))
-        if said := drop_noises(source, block.place, text[offset:], described=not name):
+        # Brackets in mid-sentence stand for words, even where they fill a line.
+        following = pieces[index][3] if index < len(pieces) else ""
+        inside = following[:1].islower() or (spoken and said[-1:].isalpha())
+        if said := drop_noises(source, block.place, text[offset:], described=not (name or inside)):
             spoken.append((speaker, said))
         elif voice or name:
             source.set_aside(block.place, speaker, "a name without speech on its line")
         if index == len(pieces) or pieces[index][0] is not block:
-            if len(spoken) == 1 and said:
-                yield speaker, said, block.start, block.end
-            else:
-                yield from _share_time(spoken, block.start, block.end)
+            yield from _share_time(spoken, block.start, block.end)
             spoken = []
 
 

@@ -9,12 +9,10 @@ from html import unescape
 from pathlib import Path
 from typing import NamedTuple
 
-from ..records import Dialogue, Utterance
-from .fields import other_fields
-from .grouping import in_spoken_order
+from ..records import Utterance
+from .fields import other_fields, record_turns
 from .messages import text_of
 from .source import Source
-from .times import add_times
 from .values import Json, one_line, pick
 
 _CITATION = re.compile(
@@ -84,11 +82,12 @@ def _slack(source: Source, chat: Json) -> list[Json]:
 
 
 def _telegram(source: Source, chat: Json) -> list[Json]:
-    parts = (
-        [pick(part, "text") or "" if isinstance(part, dict) else part for part in m["text"]]
-        for m in chat["messages"]
-    )
-    return [message | {"text": "".join(text)} for message, text in zip(chat["messages"], parts)]
+    """Formatting cuts a text into parts, even inside a word."""
+    return [
+        message
+        | {"text": "".join(part if isinstance(part, str) else part["text"] for part in message["text"])}
+        for message in chat["messages"]
+    ]
 
 
 def _messenger(source: Source, chat: Json) -> list[Json]:
@@ -119,7 +118,7 @@ _EXPORTS = (
     Export("Slack", ("messages.0.ts", "messages.0.user|messages.0.bot_id|messages.0.subtype", "messages.0.type"),
            "name|user|username|bot_id", "text", "ts",
            lambda m: not _SLACK_SPEECH.fullmatch(m.get("subtype") or ""), _slack),
-    Export("Telegram", ("messages.0.date", "messages.0.from_id|messages.0.actor_id"), "from|from_id", "text",
+    Export("Telegram", ("messages.0.date", "messages.0.from_id|messages.0.actor"), "from|from_id", "text",
            "date_unixtime|date", lambda m: m.get("type") == "service", _telegram),
     Export("Discord", ("messages.0.author.id", "messages.0.timestamp", "guild|messages.0.channel_id"),
            "author.nickname|author.global_name|author.name|author.username", "content", "timestamp",
@@ -138,23 +137,19 @@ def find_export(source: Source, chat: Json) -> Export | None:
     return next((export for export in _EXPORTS if all(pick(chat, path) for path in export.signature)), None)
 
 
-def read_export(source: Source, export: Export, chat: Json, dialogue: Dialogue) -> None:
+def read_export(source: Source, export: Export, chat: Json, dialogue: str) -> list[Utterance]:
     source.report.format = export.name
-    source.report.fields = {"speaker": export.speaker, "text": export.text, "start": export.time}
     spent = {*export.text.split("|"), "name", "sender", "from", "sender_name"}
-    turns, times, places = [], [], []
+    timed = []
     for number, message in enumerate(export.messages(source, chat), 1):
-        place = f"dialogue {dialogue.id!r}, message {number}"
+        place = f"dialogue {dialogue!r}, message {number}"
         speaker = one_line(pick(message, export.speaker))
         text = one_line(text_of(pick(message, export.text)))
         if not text or export.is_notice(message):
             source.set_aside(place, f"{speaker}: {text}", "a notice or hidden message" if text else "no text")
             continue
         fields = other_fields(message, spent | {key for key in message if type(message[key]) is dict})
-        turns.append(Utterance(speaker or None, text, fields=fields))
-        times.append((pick(message, export.time), None))
-        places.append(place)
-    add_times(source, turns, times, places.__getitem__)
-    dialogue.utterances = in_spoken_order(turns)
-    if "channel_name" in chat:
-        dialogue.id = f"{chat['channel_name']}/{dialogue.id}"
+        turn = Utterance(speaker or None, text, fields=fields)
+        timed.append((turn, pick(message, export.time), None, place))
+    used = {"speaker": export.speaker, "text": export.text, "start": export.time}
+    return record_turns(source, timed, used)

@@ -51,32 +51,22 @@ def join_cues(cues: Iterable[Cue]) -> list[Utterance]:
 
 
 def _runs(cues: Iterable[Cue]) -> list[Utterance]:
-    runs: list[Utterance] = []
-    pieces: list[list[str]] = []
-    current: str | None = None
+    runs: list[tuple[Utterance, list[str]]] = []
     last, length = "", 0
     for speaker, text, start, end in cues:
         if text:
-            if (
-                not last
-                or speaker != current
-                or (
-                    (speaker is None or length > _LONG_TURN)
-                    and (length > _LONGEST_TURN or ends_sentence(last))
-                )
-            ):
-                texts: list[str] = []
-                times: list[tuple[int, float | None, float | None]] = []
-                current, length = speaker, 0
-                runs.append(Utterance(speaker, "", times=times))
-                pieces.append(texts)
+            ended = (speaker is None or length > _LONG_TURN) and ends_sentence(last)
+            if not last or speaker != runs[-1][0].speaker or ended or length > _LONGEST_TURN:
+                runs.append((Utterance(speaker, ""), []))
+                length = 0
+            run, texts = runs[-1]
             texts.append(text)
-            times.append((length, start, end))
+            run.times.append((length, start, end))
             length += len(text) + 1
         last = text
-    for run, texts in zip(runs, pieces):
+    for run, texts in runs:
         run.text = " ".join(texts)
-    return runs
+    return [run for run, _ in runs]
 
 
 def _is_short(text: str) -> bool:
@@ -107,12 +97,9 @@ def interleave(channels: list[list[Cue]]) -> Iterable[Cue]:
     phrases: list[list[Cue]] = []
     for cues in channels:
         for last, cue in zip([CHANGE, *cues], cues):
-            if (
-                cue[0] != last[0]
-                or not last[1]
-                or (cue[2] or 0) - (last[3] or 0) > _PAUSE
-                or ends_sentence(last[1])
-            ):
+            pause = (cue[2] or 0) - (last[3] or 0)
+            if cue[0] != last[0] or not last[1] or pause > _PAUSE or ends_sentence(last[1]):
                 phrases.append([])
             phrases[-1].append(cue)
-    return chain.from_iterable(sorted(phrases, key=lambda phrase: phrase[0][2] or 0))
+    phrases.sort(key=lambda phrase: (phrase[0][3] or 0) if phrase[0][2] is None else phrase[0][2])
+    return chain.from_iterable(phrases)

@@ -1,10 +1,9 @@
 """Text, Markdown and Word files, which all come down to lines."""
 
 import re
-import zlib
 from collections.abc import Container, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
-from zipfile import BadZipFile
 
 from ..doc.speakers import STAMP
 from ..records import Dialogue
@@ -12,19 +11,21 @@ from .columns import match_columns
 from .plain import read_lines
 from .source import Source
 from .text_exports import read_log, without_markup
+from .titles import is_title
 
 Block = str | list[str]  # a line, or the cells of a table's row
-_FRONT_MATTER = re.compile(r"\s*---\s+[\w-]+:.*?\n(?:---|\.\.\.)[ \t]*$", re.S | re.M)
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)\s+[\w-]+(?::| =).*?\n(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
 _MARKDOWN_NAME = re.compile(r"^(?:\*\*\S|!\[)", re.M)
 _RULE = re.compile(r"(?=.*[-=_*]{3})[-=_*|: ]+|```\w*")
 _BLOCK_MARK = re.compile(r"(#{1,6}) +|(?:> ?)+|[-*+] +")
 _LINK_OR_COMMENT = re.compile(r"[-*] \[[^\[\]\d]*\]\(\S+\)|<!--.*-->")
-_LEFT_BY_PANDOC = re.compile(r"^\*\*$|(?<=\w)\*\*(?= \d| st)|\{width=[^{}]*\}")
+_LEFT_BY_PANDOC = re.compile(r"(?<![^\s}])\*\*$|(?<=\w)\*\*(?= \d| st)|\{width=[^{}]*\}")
 _INLINE_MARK = re.compile(r"[*_`\\&]|\]\(")
 # python-docx's own `text` leaves out tracked insertions and content controls.
 _WORD_TEXT = (
     "(.//w:t | .//w:r/*[not(self::w:t)])[not(ancestor::w:moveFrom or ancestor::*[name()='mc:Fallback'])]"
 )
+_WORD_MARGINS = re.compile(r"/word/(comment|footnote|endnote|header|footer)s?\d*\.xml")
 _WORD_MARKS = {"br": "\n", "cr": "\n", "tab": "\t", "noBreakHyphen": "-"}
 
 
@@ -39,8 +40,10 @@ def read_markdown(source: Source) -> Iterator[Dialogue]:
     from markdown_it import MarkdownIt
 
     def rendered(text: str) -> str:
-        tokens = (parser.parseInline(text)[0].children or []) if _INLINE_MARK.search(text) else None
-        return text if tokens is None else "".join(token.content for token in tokens if token.type != "image")
+        if not _INLINE_MARK.search(text):
+            return text
+        tokens = parser.parseInline(re.sub(r"\b\*\b", r"\\*", text))[0].children or []  # 2*3*4 is not 234.
+        return "".join(token.content for token in tokens if token.type != "image")
 
     parser, text = MarkdownIt("commonmark", {"html": False}), source.text()
     if front := _FRONT_MATTER.match(text):
@@ -48,9 +51,10 @@ def read_markdown(source: Source) -> Iterator[Dialogue]:
         text = "\n" * front[0].count("\n") + text[front.end() :]
     blocks: list[Block] = []
     headings = set()
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+    for number, (line, below) in enumerate(pairwise(map(str.strip, f"{text}\n".split("\n"))), 1):
         mark = _BLOCK_MARK.match(line)
-        if (mark and mark[1]) or _LINK_OR_COMMENT.fullmatch(line):
+        underlined = below.startswith(("===", "---")) and line and ":" not in line and is_title(line)
+        if (mark and mark[1]) or underlined or _LINK_OR_COMMENT.fullmatch(line):
             headings.add(number)
         if line.startswith("|") and not _RULE.fullmatch(line[:200]):
             blocks.append(
@@ -64,19 +68,23 @@ def read_markdown(source: Source) -> Iterator[Dialogue]:
 
 def read_word(source: Source) -> Iterator[Dialogue]:
     import docx
+    from docx.oxml import parse_xml
     from docx.oxml.ns import nsmap
-    from lxml.etree import XMLSyntaxError, XPath
+    from lxml.etree import XPath
 
     def text_of(paragraph: Any) -> str:
         named = ((piece.tag.rpartition("}")[2], piece) for piece in pieces(paragraph))
         return "".join((piece.text or "") if tag == "t" else _WORD_MARKS.get(tag, "") for tag, piece in named)
 
-    try:
-        with source.unzipped("document"), source.path.open("rb") as file:
-            body = docx.Document(file).element.body
-    except (BadZipFile, zlib.error, KeyError, ValueError, RuntimeError, XMLSyntaxError) as error:
-        raise source.error(f"not a Word document, or a damaged or password-protected one ({error})") from None
     pieces = XPath(_WORD_TEXT, namespaces=nsmap)
+    with source.parsing("a Word document"), source.path.open("rb") as file:
+        document = docx.Document(file)
+        for part in document.part.package.iter_parts() if source.inspected else ():
+            if kind := _WORD_MARGINS.fullmatch(part.partname):
+                for note in parse_xml(part.blob):
+                    if text := " ".join(map(text_of, note.iter("{*}p"))).strip():
+                        source.set_aside(kind[1], text, "outside the body")
+    body = document.element.body
     blocks: list[Block] = []
     headings = set()
     for block in body.xpath(".//*[self::w:p or self::w:tr][not(ancestor::w:tr or ancestor::w:p)]"):
@@ -121,7 +129,7 @@ def _read(
     source: Source, blocks: Sequence[Block], headings: Container[int] = (), may_wrap: bool = True
 ) -> Iterator[Dialogue]:
     text = "\n".join([line.rstrip(" \xa0") for line in _lines(source, blocks)])
-    text = without_markup(source, text.replace("\xa0", " ").replace("\u202f", " "))
+    text = without_markup(source, text.replace("\xa0", " ").replace("\u202f", " ").replace("\u200f", ""))
     turns = read_log(source, text)
     if turns is None:
         turns = read_lines(source, text.replace("\u200e", "").split("\n"), headings, may_wrap)

@@ -1,15 +1,27 @@
-"""The fields of a row or record that are not its speech, speaker or times."""
+"""What rows, messages and other records with named fields have in common."""
 
 import re
 from collections.abc import Container, Sequence
 
+from ..records import Utterance
 from .columns import Columns, find_keys
+from .grouping import in_spoken_order
 from .source import Source
+from .times import Timed, with_times
 from .values import Json, json_ready
 
 _INTERNALS = {"tokens", "words", "logprobs", "avg_logprob", "vectors", "content", "tool_calls", "audio"}
 _OFFSET = re.compile(r"st|beg|en|on|fin|anf|déb|ini", re.I)
 _LIKE_SPEAKERS = re.compile(r"spe?a?k|spk|talker|author|sender|voice|actor|party", re.I)
+
+
+def record_turns(source: Source, timed: Sequence[Timed], used: dict[str, str]) -> list[Utterance]:
+    """One dialogue's turns, with their times and in order. `used` has the field of each role."""
+    source.report.fields |= used
+    turns = with_times(source, timed, (used.get("start", ""), used.get("end", "")))
+    if "speaker" not in used:
+        doubt_unused_speakers(source, [turn.fields for turn in turns])
+    return in_spoken_order(turns)
 
 
 def spent_fields(used: dict[str, str]) -> set[str]:

@@ -32,10 +32,9 @@ _LANGUAGE = (
 
 
 def read_json(source: Source) -> Iterator[Dialogue]:
-    with _collector_paused():
+    with _collector_paused(), _reading(source, None):
         document = _parse(source, source.text())
-        with _reading(source, None):
-            items = document if isinstance(document, list) else [*_unwrap(source, document)] or [document]
+        items = document if isinstance(document, list) else [*_unwrap(source, document)] or [document]
         places = [None] if items == [document] else (f"item {n}" for n in range(1, len(items) + 1))
         return iter(list(_read_records(source, [*zip(places, items)].copy)))
 
@@ -139,30 +138,26 @@ def _read_records(source: Source, records: Records) -> Iterator[Dialogue]:
         with _reading(source, place):
             record = {"messages": record} if isinstance(record, list) else record
             name = f"{source.stem}-{number}" if len(first) > 1 else source.stem
-            dialogue = Dialogue(
-                one_line(pick(record, _ID)) or name, [], language_code(pick(record, _LANGUAGE))
-            )
-            _fill(source, dialogue, record)
+            dialogue = _read_dialogue(source, record, one_line(pick(record, _ID)) or name)
         yield dialogue
 
 
-def _fill(source: Source, dialogue: Dialogue, record: Json) -> None:
+def _read_dialogue(source: Source, record: Json, name: str) -> Dialogue:
     key = find_messages(source, record)
     if export := find_export(source, record):
-        read_export(source, export, record, dialogue)
+        turns = read_export(source, export, record, name)
+        name = f"{record['channel_name']}/{name}" if "channel_name" in record else name
     elif service := find_service(record):
-        dialogue.utterances = read_service(source, service, record)
-        if not service.has_fields:
-            return
+        turns = read_service(source, service, record)
     elif key:
-        dialogue.utterances = read_messages(source, record[key], dialogue.id)
-        if other := find_messages(
-            source, {name: value for name, value in record.items() if value and name != key}
-        ):
+        turns = read_messages(source, record[key], name)
+        if other := find_messages(source, {at: value for at, value in record.items() if value and at != key}):
             source.doubt("lists", f"the speech is taken from {key!r}, and {other!r} is not read")
     else:
         raise KeyError("messages")
-    dialogue.fields = other_fields(record, {"text", "mapping", key})
+    own = export or not service or service.has_fields
+    fields = other_fields(record, {"text", "mapping", key}) if own else {}
+    return Dialogue(name, turns, language_code(pick(record, _LANGUAGE)), fields=fields)
 
 
 def _read_utterances(source: Source, records: Records) -> Iterator[Dialogue]:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
@@ -25,24 +24,13 @@ _ANALYSIS = re.compile(
 )
 
 
-@contextmanager
-def _parsing(source: Source, kind: str) -> Iterator[None]:
-    source.check_size(source.path.stat().st_size)
-    try:
-        yield
-    except ImportError:
-        raise source.error(f"reading {kind} needs: pip install 'spacy-posdar[linguistics]'") from None
-    except Exception as error:  # pympi raises plain exceptions.
-        raise source.error(f"not {kind}, or a damaged file ({one_line(error)[:200]})") from None
-
-
 def read_chat(source: Source) -> Iterator[Dialogue]:
     text = source.text()
     if stray := re.search(r"^(?![@*%]| *\t| +\S|\s*$)", text, re.M):  # The library would pass over it.
         raise source.error(
             "a line of CHAT opens with *, %, @ or a tab", f"line {text.count(chr(10), 0, stray.start()) + 1}"
         )
-    with _parsing(source, "CHAT"):
+    with source.parsing("CHAT"):
         from pylangacq import CHAT
 
         chat = CHAT.from_strs([text], parallel=False, strict=False, mor_tier=None, gra_tier=None)
@@ -60,7 +48,7 @@ def read_chat(source: Source) -> Iterator[Dialogue]:
 
 
 def read_elan(source: Source) -> Iterator[Dialogue]:
-    with _parsing(source, "ELAN"):
+    with source.parsing("ELAN"):
         from pympi import Eaf
 
         # pympi insists on a schema's address, which is optional.
@@ -83,7 +71,7 @@ def read_elan(source: Source) -> Iterator[Dialogue]:
 
 
 def read_textgrid(source: Source) -> Iterator[Dialogue]:
-    with _parsing(source, "TextGrid"):
+    with source.parsing("TextGrid"):
         from praatio.textgrid import openTextgrid
 
         grid = openTextgrid(str(source.path), False, "silence", "rename")

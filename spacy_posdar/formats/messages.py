@@ -7,10 +7,8 @@ from typing import Any
 
 from ..records import Utterance
 from .columns import find_columns, find_keys
-from .fields import doubt_unused_speakers, other_fields, spent_fields
-from .grouping import in_spoken_order
+from .fields import other_fields, record_turns, spent_fields
 from .source import Source
-from .times import add_times, unit_of
 from .values import Json, one_line, pick, seconds
 
 _LISTS = re.compile(
@@ -46,8 +44,7 @@ def read_messages(source: Source, records: Iterable[Any], dialogue: str) -> list
     if found and (wanted | {"text", "label" if source.labelled else "text"}).difference(*found):
         find_columns([*messages[0]], source.columns, source.labelled)  # says which is missing
     silent = _silent_roles(source, [*map(_role, messages)])
-    turns, times, places = [], [], []
-    units = [1.0, 1.0]
+    timed, used = [], dict[str, str]()
     for number, (message, keys) in enumerate(zip(messages, found), 1):
         place, role = f"dialogue {dialogue!r}, message {number}", _role(message)
         cells = {name: message[key] for name, key in keys.items()}
@@ -69,19 +66,14 @@ def read_messages(source: Source, records: Iterable[Any], dialogue: str) -> list
             speaker = message.get("name") or speaker
         label = one_line(cells.get("label")) if source.labelled else None
         fields = other_fields(message, spent_fields(keys))
-        turns.append(Utterance(one_line(speaker) or None, text, label or None, fields=fields))
+        turn = Utterance(one_line(speaker) or None, text, label or None, fields=fields)
         start = cells.get("start")
         if keys.get("start") in fields and not source.columns.start and not _is_date(start, message):
             start = None
-        times.append((start, cells.get("end")))
-        places.append(place)
-        if len(turns) == 1:
-            source.report.fields |= {role: key for role, key in keys.items() if role != "label"}
-            units = [unit_of(keys.get(role, "")) for role in ("start", "end")]
-    add_times(source, turns, times, places.__getitem__, units)
-    if not any(turn.speaker for turn in turns):
-        doubt_unused_speakers(source, [turn.fields for turn in turns])
-    return in_spoken_order(turns)
+        timed.append((turn, start, cells.get("end"), place))
+        used = keys | used
+    used.pop("label", None)
+    return record_turns(source, timed, used)
 
 
 def _is_date(timestamp: object, message: Json) -> bool:
@@ -107,7 +99,8 @@ def _as_message(record: Any) -> Json:
 def _role(message: Json) -> str:
     """A message's part in a chat with a model. ShareGPT calls it "from"."""
     role = pick(message, "role|author.role|from")
-    return role.lower() if isinstance(role, str) else ""
+    named = role in ("developer", "Developer") and message.get("speaker", role) != role  # a person's job
+    return role.lower() if isinstance(role, str) and not named else ""
 
 
 def _silent_roles(source: Source, roles: list[str]) -> set[str]:

@@ -2,44 +2,34 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Container
-from dataclasses import dataclass
+from collections.abc import Collection, Container, Sequence
 from itertools import pairwise
 
 from ..doc.speakers import STAMP, is_name, is_role, named_among, split_speakers
 from .noises import is_sound
 from .source import Source
-from .titles import is_field, is_title
+from .titles import Line, is_field, is_title
 from .values import seconds
 
 Openings = dict[int, tuple[str, int]]  # by a line's index: its name, and where its speech begins
-SPELLED_TIME = r"(?:\d+ hours?(?: \d+ minutes?)?|\d+ minutes?)(?: \d+ seconds?)?"
+_HOURS, _MINUTES = r"\d+ (?:h[eou]{1,2}r|Stund)\w{0,2}", r"\d+ [Mm]inut\w\w?"
+SPELLED_TIME = rf"(?:{_HOURS}(?: {_MINUTES})?|{_MINUTES})(?: \d+ [Ss]e[ckg][a-z]+)?"
 _STAMP = re.compile(STAMP)
 _LEADING_STAMP = re.compile(rf"@?{STAMP}(?:\s+[-–|]\s+|:?\s+|:?$|(?<=\]))")
 _NAME_AND_STAMP = re.compile(
     r"(?P<name>[^\s:?!][^:?!]{0,59}?)(?<![, ])(?<! 20\d\d)(?<![nsi]day)(?<!turday)"  # and no date
-    r"(?:(?P<wide> {2,9}|\t)| (?:[-–|•] )?|(?=[\[(]))"
+    r"(?:(?P<wide> {2,9}|\t)| (?:[-–—|•] (?:(?:To|Yester)day at )?)?|(?=[\[(]))"
     rf"(?:{STAMP}(?:$|\t|  |(?<=[\])]) |(?(wide) ?(?![\d:])|(?P<loose> )))|(?P<spelled>{SPELLED_TIME})$)"
 )
-_HAS_TIME = re.compile(r"\d(?::\d| minute| hour)")
-_NO_COLON = re.compile(r"([QA])\.\s+|([^\W\d][\w. -]{0,29})\t+(?!\d+:\d)|[\[<]([^\[\]<>]{1,40})[\]>] ")
+_HAS_TIME = re.compile(rf"\d:\d|{SPELLED_TIME}")
+_NO_COLON = re.compile(
+    r"([QA])\.\s+|(?:\d+\.?\t)?([^\W\d][\w. -]{0,29})\t+(?!\d+:\d)|[\[<]([^\[\]<>]{1,40})[\]>] "
+    r"|\(((?i:speaker) \S{1,3})\) "
+)
 _BARE_NAME = re.compile(
     r"(?!(?i:right|sure|thanks?|hello|hi|hey|bye|good|great|sorry|oh|u[hm]|h?mm|yep|nope|wow)\b)"
     r"[^\W\d_][\w'’., -]{0,39}(?<![.,-])(?: ?\([^()]{1,60}\))?"
 )
-
-
-@dataclass(slots=True)
-class Line:
-    number: int
-    whole: str
-    text: str  # without the name and time
-    opens_paragraph: bool
-    heading: bool
-    width: int  # 0 where lines are paragraphs
-    start: str | None = None
-    end: str | None = None
-    name: str | None = None
 
 
 def take_stamps(lines: list[Line]) -> list[Line]:
@@ -89,6 +79,17 @@ def take_names(source: Source, lines: list[Line]) -> bool:
     return by_headings
 
 
+def doubt_lone_names(source: Source, named: Sequence[tuple[str, int]], opens_unnamed: bool) -> None:
+    """Beside regular speakers, or none, a name that opens one line may be a topic. `named` has line numbers."""
+    counts = Counter(name for name, _ in named)
+    regular = {name for name in counts if counts[name] > 1 or is_role(name)}
+    lone = [(name, number) for name, number in named if name not in regular]
+    if lone and not source.speakers and (len(regular) > 1 or (opens_unnamed and len(lone) == 1)):
+        names = ", ".join(repr(name) for name, _ in lone[:5])
+        cause = f"{names}: read as a speaker, but opens only one line; list the speakers with --speakers"
+        source.doubt("names", cause, f"line {lone[0][1]}")
+
+
 def _are_answers(places: Collection[int], lines: list[Line]) -> bool:
     return len(places) > 2 and all(lines[at - 1].text.endswith("?") for at in places if at)
 
@@ -105,7 +106,8 @@ def _are_times(found: dict[int, re.Match[str]], lines: list[Line]) -> bool:
 
 def _is_marked(stamp: re.Match[str]) -> bool:
     """Whether a time is written as nobody says it."""
-    return bool(stamp["bracket"] or stamp["end"] or stamp["start"].count(":") == 2 or stamp[0][0] == "@")
+    colons = stamp["start"].count(":")  # "(2s)" may be a pause.
+    return bool((stamp["bracket"] and colons) or stamp["end"] or colons == 2 or stamp[0][0] == "@")
 
 
 def _names_before_times(source: Source, lines: list[Line], named: Container[int]) -> Openings:
@@ -114,7 +116,7 @@ def _names_before_times(source: Source, lines: list[Line], named: Container[int]
     found = {at: match for at in heads if (match := _NAME_AND_STAMP.match(lines[at].text))}
     if sum(bool(match["loose"]) for match in found.values()) <= max(2, len(found) / 2):
         found = {at: match for at, match in found.items() if not match["loose"]}  # "At 9:30 we open."
-    if sum("second" in (match["spelled"] or "") for match in found.values()) > 1:
+    if sum(" se" in (match["spelled"] or "").lower() for match in found.values()) > 1:
         marked = {at for at, match in found.items() if match["spelled"]}
     else:
         found = {at: match for at, match in found.items() if match["start"]}

@@ -7,12 +7,11 @@ from itertools import pairwise
 from ..doc.speakers import NOBODY
 from ..records import Utterance
 from .cues import ends_sentence, join_cues
-from .names import doubt_lone_names
 from .noises import drop_noises
-from .openings import Line, take_names, take_stamps
+from .openings import doubt_lone_names, take_names, take_stamps
 from .source import MAX_UTTERANCE_CHARS, Source
-from .times import add_times
-from .titles import count_header_lines, is_field, is_title
+from .times import with_times
+from .titles import Line, is_title, without_headers
 
 _INNER_STAMP = re.compile(
     r"[\[(]\d\d?:\d\d:\d\d(?:\.\d+)?[\])]|#\d\d:\d\d:\d\d-\d#|(\[\d\d?:\d\d(?:\.\d+)?\])"
@@ -30,38 +29,16 @@ def read_lines(source: Source, texts: list[str], headings: Container[int], may_w
             lines.append(Line(number, text, text, not above.strip(), number in headings, width))
     lines = take_stamps(lines)
     by_headings = take_names(source, lines)
-    lines = [*_without_headers(source, lines)]
+    lines = [*without_headers(source, lines)]
     if lines and not by_headings:
         named = [(line.name, line.number) for line in lines if line.name and line.text and not line.start]
         top = lines[0]
         doubt_lone_names(source, named, not top.name or (top.whole.istitle() and is_title(top.text)))
     inline = not by_headings and any(line.name for line in lines)
-    spoken = [*_speech(source, lines, inline)]
-    turns = [Utterance(line.name, line.text) for line in spoken]
-    _add_times(source, turns, spoken)
+    turns = _timed_turns(source, [*_speech(source, lines, inline)])
     if by_headings or (not inline and sum(bool(turn.times) for turn in turns) > 1):
         return join_cues((turn.speaker, turn.text, turn.start, turn.end) for turn in turns)
     return turns
-
-
-def _without_headers(source: Source, lines: list[Line]) -> Iterator[Line]:
-    """Pass over the block above the first turn, each heading, and the fields just below a heading."""
-    header = count_header_lines([(line.whole, line.name, line.opens_paragraph) for line in lines])
-    if source.speakers:
-        header = next((at for at, line in enumerate(lines[:header]) if line.name), header)
-    elif any(ends_sentence(line.whole) for line in lines[:header]):
-        place = f"lines 1 to {lines[header - 1].number}"
-        source.doubt("header", "set aside as a header; see posdar inspect", place)
-    under_heading = False
-    for at, line in enumerate(lines):
-        field = under_heading and is_field(line.whole) and not (source.speakers and line.name)
-        under_heading = field or (line.heading and not line.name and not ends_sentence(line.text))
-        if at < header or under_heading:
-            source.set_aside(line.number, line.whole, "in the header" if at < header else "a heading")
-        elif line.name and not line.text and (at + 1 == len(lines) or lines[at + 1].name):
-            source.set_aside(line.number, line.whole, "a label without speech")
-        else:
-            yield line
 
 
 def _speech(source: Source, lines: list[Line], inline: bool) -> Iterator[Line]:
@@ -80,7 +57,7 @@ def _speech(source: Source, lines: list[Line], inline: bool) -> Iterator[Line]:
     cut_short = False
     kept: list[tuple[Line, list[str]]] = []
     for line in lines:
-        speaker = None if line.name == NOBODY else line.name or speaker
+        speaker = None if line.name == NOBODY or (line.heading and not line.name) else line.name or speaker
         timing = line if line.start else timing
         text = " ".join(_INNER_STAMP.sub(drop_stamp, line.text).split())
         text = drop_noises(source, line.number, text, described=text.isupper() and text == line.whole)
@@ -99,13 +76,16 @@ def _speech(source: Source, lines: list[Line], inline: bool) -> Iterator[Line]:
         yield line
 
 
-def _add_times(source: Source, turns: list[Utterance], lines: list[Line]) -> None:
-    cells = [(line.start, line.end) for line in lines]
-    add_times(source, turns, cells, lambda at: f"line {lines[at].number}", in_order=True)
+def _timed_turns(source: Source, lines: list[Line]) -> list[Utterance]:
+    written = [
+        (Utterance(line.name, line.text), line.start, line.end, f"line {line.number}") for line in lines
+    ]
+    turns = with_times(source, written, in_order=True)
     timed = [(line, turn.start) for line, turn in zip(lines, turns) if turn.start is not None]
     if timed and all(len(str(line.start)) < 6 and 6 * 60 <= start < 24 * 60 for line, start in timed):
         cause = f"{timed[0][0].start} is read as minutes and seconds; write a time of day with seconds, or AM or PM"
         source.doubt("time", cause, f"line {timed[0][0].number}")
+    return turns
 
 
 def _wrapped_at(lines: list[Line]) -> int:

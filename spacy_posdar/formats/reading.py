@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Callable, Collection, Iterator
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 from zipfile import ZipFile, is_zipfile
 
 from ..errors import InputError
@@ -53,13 +54,7 @@ def read(
     warn: Warn = warnings.warn,
 ) -> list[Dialogue]:
     """The dialogues in a file, in all transcripts below a folder, or on standard input ("-")."""
-    return [
-        dialogue
-        for file in _files(path, warn)
-        for dialogue in stream(
-            file, format=format, columns=columns, encoding=encoding, speakers=speakers, warn=warn
-        )
-    ]
+    return _read_all(path, warn, format=format, columns=columns, encoding=encoding, speakers=speakers)
 
 
 def read_labelled(
@@ -70,11 +65,7 @@ def read_labelled(
     warn: Warn = warnings.warn,
 ) -> list[Dialogue]:
     """The dialogues of a table that has a label column, with each `Utterance.label` filled in."""
-    files = (
-        stream(file, columns=columns, encoding=encoding, warn=warn, labelled=True)
-        for file in _files(path, warn)
-    )
-    return [dialogue for file in files for dialogue in file]
+    return _read_all(path, warn, columns=columns, encoding=encoding, labelled=True)
 
 
 def stream(
@@ -131,12 +122,11 @@ def find_transcripts(folder: str | Path, *, warn: Warn = warnings.warn) -> list[
     return sorted(path for path in found if path.suffix.lower() in _SUFFIXES)
 
 
-def _files(path: str | Path, warn: Warn) -> list[Path]:
-    if str(path) == "-" or not os.path.isdir(path):
-        return [Path(path)]
-    if found := find_transcripts(path, warn=warn):
-        return found
-    raise InputError(f"{path}: no transcript in this folder (looked for {', '.join(_SUFFIXES)})")
+def _read_all(path: str | Path, warn: Warn, **options: Any) -> list[Dialogue]:
+    files = find_transcripts(path, warn=warn) if str(path) != "-" and os.path.isdir(path) else [Path(path)]
+    if not files:
+        raise InputError(f"{path}: no transcript in this folder (looked for {', '.join(_SUFFIXES)})")
+    return [dialogue for file in files for dialogue in stream(file, warn=warn, **options)]
 
 
 def _recognise(source: Source, suffix: str) -> str:

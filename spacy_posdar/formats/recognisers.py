@@ -102,7 +102,11 @@ def _google(document: Json) -> Tracks:
     results = pick(document, "results|response.results")
     for result in _best([found for found in results if "alternatives" in found]):
         track = tracks.setdefault(f"channel {pick(result, 'channelTag|channel_tag') or 1}", [])
-        words = result.get("words") or [{"text": result.get("transcript")}]
+        words = result.get("words") or [
+            {"text": result.get("transcript"), "end": result.get("resultEndTime")}
+        ]
+        if "endOffset" in words[0]:
+            words[0].setdefault("startOffset", 0)  # Google leaves out a zero.
         # With speakers, a later result gives all the words again from the start.
         starts = [pick(found, "0.startTime|0.start_time|0.startOffset") for found in (words, track)]
         restarts = len({*map(seconds, starts)}) == 1 or not result.get("transcript")
@@ -127,11 +131,10 @@ def _azure(document: Json) -> Tracks:
 
 def _speechmatics(document: Json) -> Tracks:
     if "results" in document:  # "UU" is an unknown speaker.
-        words = [
-            word | {"speaker": None} if word.get("speaker") == "UU" else word
-            for word in _best(document["results"])
-        ]
-        return _by_channel(words, name="{}")
+        words = _best(document["results"])
+        return _by_channel(
+            [w | {"speaker": None} if w.get("speaker") == "UU" else w for w in words], name="{}"
+        )
     words = [
         {"text": w["name"], "start_time": w["time"], "end": float(w["time"]) + float(w["duration"])}
         for w in document["words"]
@@ -174,10 +177,7 @@ _SERVICES = (
 
 def find_service(document: Json) -> Service | None:
     for service in _SERVICES if not pick(document, "messages|turns|transcript.0") else ():
-        if (
-            any(path in document for path in service.signature.split("|"))
-            or pick(document, service.signature) is not None
-        ):
+        if document.keys() & service.signature.split("|") or pick(document, service.signature) is not None:
             return service
     return None
 
@@ -207,7 +207,7 @@ def _cues(source: Source, items: list[Json], per_second: int, channel: str | Non
             source.set_aside(f"item {number}", text, "a sound")
         elif cues and text and not text.strip(_CLOSING):
             cues[-1] = (cues[-1][0], cues[-1][1] + text, *cues[-1][2:])
-        elif text := drop_noises(source, f"item {number}", text) if "[" in text or "(" in text else text:
+        elif text := drop_noises(source, f"item {number}", text):
             whole = (speaker or channel, text, start, end)
             words = item.get("words")
             cues += _by_words(whole, words, per_second) if words and isinstance(words, list) else [whole]

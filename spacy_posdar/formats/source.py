@@ -3,16 +3,17 @@
 import shutil
 import sys
 from collections.abc import Callable, Collection, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TextIO
-from zipfile import ZipFile
+from zipfile import ZipFile, is_zipfile
 
 from ..errors import InputError
 from .columns import Columns
+from .values import one_line
 
 MAX_BYTES = 256 * 2**20  # of a file that is loaded whole or unpacked, and of a line of a streamed one
 HEAD_CHARS = 2**16
@@ -57,7 +58,7 @@ class Source:
         """Note something that is not speech. A number is a line's."""
         if self.inspected:
             where = f"line {place}" if isinstance(place, int) else place
-            self.report.set_aside.append((where, " ".join(str(text).split()), reason))
+            self.report.set_aside.append((where, one_line(text), reason))
 
     def too_long(self, place: str) -> InputError:
         return self.error(f"one utterance is over the limit of {MAX_UTTERANCE_CHARS:,} characters", place)
@@ -66,10 +67,24 @@ class Source:
         if size > MAX_BYTES:
             raise self.error(f"{what} is over the limit of {MAX_BYTES >> 20} MB; split it")
 
-    def unzipped(self, what: str) -> ZipFile:
-        archive = ZipFile(self.path)
-        self.check_size(sum(part.file_size for part in archive.infolist()), f"the unpacked {what}")
-        return archive
+    @contextmanager
+    def parsing(self, kind: str) -> Iterator[None]:
+        """Check the size, and name the file where a library cannot read it."""
+        self.check_size(self.path.stat().st_size)
+        try:
+            if is_zipfile(self.path):
+                with ZipFile(self.path) as archive:
+                    self.check_size(
+                        sum(part.file_size for part in archive.infolist()), f"the unpacked {kind.split()[-1]}"
+                    )
+            yield
+        except (InputError, OSError, MemoryError):
+            raise
+        except ImportError:
+            raise self.error(f"reading {kind} needs: pip install 'spacy-posdar[linguistics]'") from None
+        except Exception as error:  # Each library has its own, and pympi raises plain ones.
+            cause = f"not {kind}, or a damaged file or one with a password ({one_line(error)[:200]})"
+            raise self.error(cause) from None
 
     def head(self) -> str:
         """Enough of the text to recognise its format."""
@@ -87,8 +102,7 @@ class Source:
     def lines(self, newline: str | None = None) -> Iterator[str]:
         with self._open(newline) as file:
             for number, line in enumerate(iter(partial(file.readline, MAX_BYTES + 1), ""), 1):
-                if len(line) > MAX_BYTES:
-                    self.check_size(len(line), f"line {number}")
+                self.check_size(len(line), f"line {number}")
                 yield line.strip("\ufeff\x1a")
 
     @contextmanager
@@ -115,14 +129,14 @@ class Source:
 @contextmanager
 def rereadable(source: Source) -> Iterator[None]:
     """Copy a pipe or standard input ("-") to a file, since tables are read twice."""
-    path, piped = source.path, str(source.path) == "-"
+    piped = str(source.path) == "-"
     try:
-        with TemporaryDirectory() if piped or path.is_fifo() else nullcontext() as folder:
-            if folder:
-                source.path = Path(folder, "input")
-                with nullcontext(sys.stdin.buffer) if piped else path.open("rb") as pipe:  # noqa: SIM117
-                    with source.path.open("wb") as copy:
-                        shutil.copyfileobj(pipe, copy)
+        with ExitStack() as stack:
+            if piped or source.path.is_fifo():
+                pipe = sys.stdin.buffer if piped else stack.enter_context(source.path.open("rb"))
+                source.path = Path(stack.enter_context(TemporaryDirectory()), "input")
+                with source.path.open("wb") as copy:
+                    shutil.copyfileobj(pipe, copy)
             yield
     except OSError as error:
         raise source.error(error.strerror or str(error)) from None

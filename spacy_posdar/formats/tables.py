@@ -9,10 +9,9 @@ from typing import Any, NamedTuple
 
 from ..records import Dialogue, Table, Utterance
 from .columns import Columns, find_columns, match_columns
-from .fields import doubt_unused_speakers, spent_fields
-from .grouping import gather, in_spoken_order
+from .fields import record_turns, spent_fields
+from .grouping import gather
 from .source import MAX_UTTERANCE_CHARS, Source
-from .times import add_times, unit_of
 from .values import json_ready, one_line
 
 HEADER_WITHIN_ROWS = 50
@@ -65,22 +64,17 @@ def read_table(
     except LookupError as error:
         raise source.error(str(error), f"{row_word} {header.row + 1}") from None
     for number, title in enumerate(header.above, 1):
+        place = f"{row_word} {number}"
         if any(title):
-            source.set_aside(f"{row_word} {number}", " ".join(title), "above the header")
+            source.set_aside(place, " ".join(title), "above the header")
         if sum(map(bool, title)) >= max(header.fit[2], 2):
-            source.doubt(
-                "header", f"set aside, since row {header.row + 1} is the header", f"{row_word} {number}"
-            )
+            source.doubt("header", f"set aside, since row {header.row + 1} is the header", place)
     used = {role: names[at] for role, at in found.items()}
-    source.report.fields |= used
     spent = spent_fields(used)
     others = [(at, name) for at, name in enumerate(names) if name.strip() and name not in spent]
-    ours = (
-        [name for name in names if _OUR_NUMBERS.fullmatch(name)] if {"act", "posdar_act"} & {*names} else []
-    )
-    units = [unit_of(used.get(role, "")) for role in ("start", "end")]
+    ours = [*filter(_OUR_NUMBERS.fullmatch, names)] if {"act", "posdar_act"} & {*names} else []
     for key, owned in gather(lambda: _owned_rows(source, names, rows(), found, sheet or source.stem)):
-        turns, times, places = [], [], []
+        timed = []
         for index, (_, row, number, spoken) in enumerate(owned):
             if not spoken:
                 source.set_aside(f"{row_word} {number}", " ".join(map(one_line, row)), "a row without speech")
@@ -92,18 +86,17 @@ def read_table(
                 with suppress(ValueError, TypeError):
                     fields[name] = None if fields[name] == "" else json.loads(fields[name])
             label = _typed(one_line(cells.get("label")))
-            turns.append(Utterance(speaker or None, text, label or None, row=index, fields=fields))
-            times.append((cells.get("start"), cells.get("end")))
-            places.append(f"dialogue {key!r}, {row_word} {number}")
-        add_times(source, turns, times, places.__getitem__, units)
+            turn = Utterance(speaker or None, text, label or None, row=index, fields=fields)
+            timed.append(
+                (turn, cells.get("start"), cells.get("end"), f"dialogue {key!r}, {row_word} {number}")
+            )
+        turns = record_turns(source, timed, used)
         if len(turns) > 2 and all(turn.text.isdigit() for turn in turns):
             source.doubt(
                 "text", f"the column {used['text']!r} holds only numbers; name another with --text-column"
             )
-        if "speaker" not in found:
-            doubt_unused_speakers(source, [turn.fields for turn in turns])
         table = Table(names, [row[1] for row in owned], [row[0] for row in owned], found["text"])
-        yield Dialogue(key, in_spoken_order(turns), table=table)
+        yield Dialogue(key, turns, table=table)
 
 
 def _typed(cell: Any) -> Any:

@@ -7,27 +7,33 @@ from ..records import Utterance
 from .cues import ends_sentence
 from .openings import SPELLED_TIME
 from .source import Source
-from .times import add_times
+from .times import with_times
+from .values import one_line
 
-# For each transcription service: words that show it, and the lines that it adds.
+_TEAMS_TITLE = r"-20\d{6}_\d{6}"
+# In any language, the notice is a paragraph of its own, without a full stop.
+_TEAMS_NOTICE = (
+    r"(?!We |I |You )[A-Z][^:\n]{1,60} (?:(?:started|stopped) transcription|(?:joined|left) the meeting)"
+    r"|(?<=\n\n)[^:\n]{1,80} [Tt]ran?s[ck]ri\w+(?: \w+)?(?!\n.)"
+)
+# For each transcription service: what shows it, and the lines that it adds.
 _SERVICES = {
-    "Otter": (("Transcribed by http", "SUMMARY KEYWORDS"), (
+    "Otter": ("Transcribed by http|SUMMARY KEYWORDS", (
         r"^Transcribed by https?://\S+ *$|^(?:SUMMARY KEYWORDS|SPEAKERS) *\n+.*"
     )),
-    "Teams": ((" transcription", " seconds0:"), (
-        r"(?:\A(?s:.{0,200}(?:Recording|Transcript)\W.{0,200}?))?^(?!We |I |You )[A-Z][^:\n]{1,60} "
-        r"(?:started|stopped) transcription$|^AI-generated content may be incorrect"
-        rf"|^(?:[A-Z]{{1,3}}\n+)?.{{1,60}}\n{SPELLED_TIME}\d[\d:]+$"
+    "Teams": (rf"(?:started|stopped) transcription|\d \w+\d:\d\d\n|{_TEAMS_TITLE}", (
+        rf"(?:\A(?s:.{{0,200}}(?:Recording|Transcript|{_TEAMS_TITLE})\W.{{0,200}}?))?^(?:{_TEAMS_NOTICE})$"
+        rf"|^AI-generated content may be incorrect|^(?:[A-Z]{{1,3}}\n+)?.{{1,60}}\n{SPELLED_TIME}\d[\d:]+$"
     )),
-    "Meet": (("computer generated", "ended after"), (
+    "Meet": ("computer generated|ended after", (
         r"^(?:(?:Transcription|Meeting) ended after \d+:|This editable transcript was |Attendees *\n).*"
     )),
-    "Fathom": (("VIEW RECORDING", " - WATCH"), (
+    "Fathom": ("VIEW RECORDING| - WATCH", (
         r"\A.*(?=\n+VIEW RECORDING)|^VIEW RECORDING.*|\b[A-Z][A-Z ]{3,30}: .{0,500}? - WATCH(?:: \S+|.{0,20}$)"
     )),
 }  # fmt: skip
 _DATE = r"\d{1,4}[-/.] ?(?:\d\d?|[A-Z]\w\w)[-/.] ?\d{1,4}"
-_MOMENT = rf"{_DATE}[^\]\n\d]{{1,8}}\d\d?[:.]\d\d[^\]\n-]{{0,16}}?|\d\d?:\d\d[^\]\n,]{{0,8}}, {_DATE}"
+_MOMENT = rf"{_DATE}[^\]\n\d]{{1,8}}\d\d?[:.]\d\d[^\]\n-]{{0,24}}?|\d\d?:\d\d[^\]\n,]{{0,8}}, {_DATE}"
 
 
 class Log(NamedTuple):
@@ -60,26 +66,38 @@ _LOGS = (
         "Zoom chat",
         r"^(?P<time>(?:[\d-]{10} )?\d\d:\d\d:\d\d)(?:\s+(From|Von|Van|De) +|\t)(?P<name>[^\t\n]{1,99}?)"
         r"(?(2)(?: +(?:[Tt]o|an|naar|à|para) +[^:\n]{1,99}?)? ?:\s|:\t)",
-        r"\A(?:Reacted to|Heeft gereageerd op|Hat auf|Se ha reaccionado a|A réagi à) (?s:.*) "
-        r"(?:with|met|mit|con|avec) \S+(?: reagiert)?\Z|\A(?:Removed an? \S+ reaction from |已使用.{1,8}回应)(?s:.*)"
+        r"\A(?:Reacted to (?s:.*) with \S+|Hat auf (?s:.*) mit \S+ reagiert|Removed an? \S+ reaction from (?s:.*))\Z"
+        # Most other languages share the verb's stem.
+        r"|\A(?:\w+ ){0,2}\w*(?:[Rr][eé]a[cg]|реаг)\w* \w{1,4} [\"“„«'](?s:.*) \w{3,7} [^\w\s]\S*\Z"
+        r"|\A已使用.{1,8}回应(?s:.*)"
         r"|\A(?:Replying to|Antwoord verzenden naar|Antworten auf|Respondiendo a|Répondre à|正在回复)\s?"
         r"[\"“„](?s:.*?)[\"”“](?::|\s*$)",
+    ),
+    Log(
+        "Telegram",
+        rf"^(?P<name>[^:\n]{{1,64}}), \[(?P<time>{_MOMENT})\]$",
+        r"\A\[(?:In reply to |Forwarded from ).*\]$",
     ),
     Log("IRC", r"^\[?(?P<time>\d\d:\d\d(?::\d\d)?)\]? +(?:<[ @+]?(?P<name>[^\s<>]+)>|\*+ |-!- )", r"^=== .*"),
 )
 
 
+def _remove(source: Source, text: str, markup: str, program: str, line: int) -> str:
+    """`text`, which begins at `line`, with as many lines and without a program's markup."""
+    kept, done = [], 0
+    for found in re.finditer(markup, text, re.M):
+        line += text.count("\n", done, found.start())
+        source.report.format, breaks = program, found[0].count("\n")
+        source.set_aside(line, found[0], f"added by {program}")
+        kept += [text[done : found.start()], "\n" * breaks]
+        line, done = line + breaks, found.end()
+    return "".join([*kept, text[done:]])
+
+
 def without_markup(source: Source, text: str) -> str:
-    """`text` with as many lines, less what a transcription service added."""
-    for name, (signs, markup) in _SERVICES.items():
-        if any(sign in text for sign in signs):
-            parts, line = re.split(f"({markup})", text, flags=re.M), 1
-            for at, part in enumerate(parts):
-                if at % 2:
-                    source.report.format, parts[at] = name, "\n" * part.count("\n")
-                    source.set_aside(line, part, f"added by {name}")
-                line += part.count("\n")
-            text = "".join(parts)
+    for name, (sign, markup) in _SERVICES.items():
+        if re.search(sign, text):
+            text = _remove(source, text, markup, name, 1)
     return text
 
 
@@ -93,22 +111,20 @@ def read_log(source: Source, text: str) -> list[Utterance] | None:
     log = min(firsts, key=firsts.__getitem__)
     above, found = text[: firsts[log]], [*re.finditer(log.opening, text, re.M)]
     titled = "Guild: " in above if log.name == "Discord" else not any(map(ends_sentence, above.splitlines()))
-    if not titled or sum(bool(match["name"]) for match in found) <= len(found) / 4:
+    # Many programs write "[2025-03-14 10:00]". An iPhone's export also has left-to-right marks.
+    generic = log.name == "WhatsApp" and re.match(r"\[\d{4}-", found[0][0]) and "\u200e" not in text
+    if generic or not titled or sum(bool(match["name"]) for match in found) <= len(found) / 4:
         return None
-    source.report.format, markup = log.name, re.compile(log.markup, re.M)
+    source.report.format = log.name
     if above.strip():
         source.set_aside(1, above, "above the first message")
-    turns, times, places, line = [], [], [], above.count("\n") + 1
+    timed, line = [], above.count("\n") + 1
     for match, stop in zip(found, [*(match.start() for match in found[1:]), len(text)]):
         body = text[match.end() : stop].strip()
-        for added in markup.findall(body) if source.inspected else ():
-            source.set_aside(line, added, f"added by {log.name}")
         if not match["name"]:
             source.set_aside(line, body, "a notice")
-        elif said := " ".join(markup.sub(" ", body).replace("\u200e", "").split()):
-            turns.append(Utterance(" ".join(match["name"].strip("\u200e\u202a\u202c").split()), said))
-            times.append((match["time"] + ":00" * (len(match["time"]) == 5), None))
-            places.append(f"line {line}")
+        elif said := one_line(_remove(source, body, log.markup, log.name, line).replace("\u200e", "")):
+            turn = Utterance(one_line(match["name"].strip("\u200e\u202a\u202c")), said)
+            timed.append((turn, match["time"] + ":00" * (len(match["time"]) == 5), None, f"line {line}"))
         line += text.count("\n", match.start(), stop)
-    add_times(source, turns, times, places.__getitem__, in_order=True)
-    return turns
+    return with_times(source, timed, in_order=True)

@@ -1,31 +1,35 @@
 """Start and end times, in the ways that people and programs write them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
-from itertools import pairwise
+from itertools import cycle, pairwise
 from typing import NamedTuple
 from unicodedata import normalize
 
 from ..records import Utterance
 from .source import Source
-from .values import one_line, seconds
+from .values import one_line, pick, seconds
 
-_UNITS = {"ms": 0.001, "mil": 0.001, "mse": 0.001, "s": 1, "m": 60, "h": 3600, "d": 86400, '"': 1, "'": 60}
-_UNIT = r"ms(?:ecs?)?|millis(?:econds?)?|s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:(?:ou)?rs?)?"
+Timed = tuple[Utterance, object, object, str]  # a turn, its start and end as they are written, and its place
+_UNITS = {"ms": 0.001, "mil": 0.001, "mse": 0.001, "s": 1, "m": 60, "h": 3600, "stu": 3600, "d": 86400}
+_UNIT = r"ms(?:ecs?)?|millis(?:econds?)?|s(?:e[ckg]\w{0,6})?|m(?:in(?:ut\w\w?|s)?)?|h(?:[eou]{0,2}r\w{0,2})?|stunden?"
 _HEADER_UNIT = re.compile(rf"(?:[\W_]|(?<=start)|(?<=end)|(?<=time)|(?<=offset))({_UNIT})\W*$", re.I)
 _MISSING = re.compile(r"[-–—?.]*|#?n/?a|nan|nat|null|none")
-_AMOUNT = re.compile(rf"(\d{{1,12}}(?:[.,]\d{{1,9}})?) ?({_UNIT}|d(?:ays?)?|['\"])(?![a-z]),? ?")
+_AMOUNT = re.compile(rf"(\d{{1,12}}(?:[.,]\d{{1,9}})?) ?({_UNIT}|d(?:ays?)?)(?![a-z]),? ?")
 # After the seconds: video frames, whose rate is not known, or a fraction.
 _TIMECODE = re.compile(r"(\d\d?)[:;.](\d\d)[:;.](\d\d)(?:[:;]\d\d|[:.,-](\d{1,3}))?")
 _TIME_OF_DAY = re.compile(r"(\d\d?)[:.](\d\d)(?:[:.](\d\d(?:[.,]\d{1,9})?))? ?(?:([ap])\.? ?m\.?)?")
 _DATED = re.compile(
-    r"(.{6,30}?),?(?: [^\W\d]{1,3}\.? | |t)(\d\d?[:.]\d\d[\d:.,]*[ apm.]*?)(?: ?(?:utc|gmt|z))?"
+    r"(.{6,30}?)[,،]?(?: [^\W\d]{1,3}\.? | |t)(\d\d?[:.]\d\d[\d:.,]*[ apm.]*?)(?: ?(?:utc|gmt|z))?"
 )
 _TIME_FIRST = re.compile(r"^(\d\d?:\d\d[^,]*), (\d.*)")
-_HALF_DAY = re.compile(r"(vorm\.|上午|凌晨|早上|午前|오전)|nachm\.|下午|中午|晚上|午後|오후")
+_HALF_DAY = re.compile(
+    r"(vorm\.|öö|ص|in the morning|上午|凌晨|早上|午前|오전)"
+    r"|nachm\.|ös|م|in the (?:afternoon|evening)|下午|中午|晚上|午後|오후"
+)
 _RANGE = re.compile(r" ?(?:-->|–) ?| - | to |(?<=:\d\d)-(?=\d+:)")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _DECIMAL_MARK = re.compile(r"([.,])(?:\d\d?|\d{4,})$")
@@ -41,61 +45,69 @@ class _Moment(NamedTuple):
     month_first: float | None
 
 
-def unit_of(column: str) -> float:
-    """The seconds in one of a column's bare numbers, going by a name like "start_ms" or "End (min)"."""
-    stated = _HEADER_UNIT.search(column)
-    return _unit(stated[1].lower()) if stated else 1
-
-
-def add_times(
-    source: Source,
-    turns: Sequence[Utterance],
-    cells: Sequence[tuple[object, object]],
-    place: Callable[[int], str],
-    units: Sequence[float] = (1, 1),
-    in_order: bool = False,
-) -> None:
-    """Give one dialogue's turns the times in their (start, end) cells. `in_order`: the turns are a log."""
-    if cells.count((None, None)) == len(cells):
-        return
-    marks = {found[1] for pair in cells for cell in pair if (found := _DECIMAL_MARK.search(str(cell)))}
+def with_times(
+    source: Source, timed: Sequence[Timed], columns: Sequence[str] = ("", ""), in_order: bool = False
+) -> list[Utterance]:
+    """One dialogue's turns. `columns`: the names of start and end. `in_order`: the turns are a log."""
+    turns = [turn for turn, *_ in timed]
+    cells = [*_cells(timed, columns[0])]
+    typed = [str(cell) for cell in cells if cell not in (None, "")]
+    if not typed:
+        return turns
+    # A name like "start_ms" or "End (min)" gives the unit of bare numbers.
+    units = [_unit(stated[1].lower()) if (stated := _HEADER_UNIT.search(name)) else 1 for name in columns]
+    marks = {found[1] for cell in typed if (found := _DECIMAL_MARK.search(cell))}
     times: list[float | _Moment | None] = []
-    for index, (start, end) in enumerate(cells):
-        if isinstance(start, str) and not end and len(both := _RANGE.split(start[:200])) == 2:
-            start, end = both
-        for cell, unit in zip((start, end), units):
-            try:
-                times.append(_read(_without_thousands(cell, marks, unit), unit))
-            except ValueError:
-                times.append(None)
-                cause = (
-                    f"{one_line(cell)[:40]!r} is not a time like 62.5 or 0:01:02.5; such times are left blank"
-                )
-                source.doubt("time", cause, place(index))
+    for at, (cell, unit) in enumerate(zip(cells, cycle(units))):
+        try:
+            times.append(_read(_without_thousands(cell, marks, unit), unit))
+        except ValueError:
+            times.append(None)
+            cause = f"{one_line(cell)[:40]!r} is not a time like 62.5 or 0:01:02.5; such times are left blank"
+            source.doubt("time", cause, timed[at // 2][3])
+    flat = [None if isinstance(time, _Moment) else time for time in times]
     if moments := {at: time for at, time in enumerate(times) if isinstance(time, _Moment)}:
-        # A log runs forwards, and seldom waits a month.
-        readings = sorted(
-            {_since_first(stamps) for stamps in zip(*moments.values()) if None not in stamps}, key=max
-        )
-        forwards = [r for r in readings if in_order and all(a - b < _DAY for a, b in pairwise(r))]
-        chosen = forwards[0] if forwards else readings[0] if len(readings) == 1 else None
-        if len(forwards or readings) != 1:
-            outcome = (
-                "the shorter reading is taken" if chosen else "such times are left blank; write 2024-03-31"
-            )
-            source.doubt(
-                "time", f"dates may have the day or the month first, so {outcome}", place(min(moments) // 2)
-            )
-        elapsed = dict(zip(moments, chosen or ()))
-    flat = [elapsed.get(at) if isinstance(time, _Moment) else time for at, time in enumerate(times)]
-    typed = [str(cell) for pair in cells for cell in pair if cell]
-    if not moments and all(":" in cell for cell in typed):
+        for at, elapsed in zip(moments, _elapsed(source, moments, timed[min(moments) // 2][3], in_order)):
+            flat[at] = elapsed
+    elif all(":" in cell for cell in typed):
         flat = _past_midnight(flat, 60 if all(len(cell) < 6 for cell in typed) else 1)
     for turn, start, end in zip(turns, flat[::2], flat[1::2]):
         if (start, end) != (None, None):
             turn.times = [(0, start, end)]
     if units[0] == 1 and not moments and all(map(str.isdigit, typed)):
         notice_milliseconds(source, turns)
+    return turns
+
+
+def _cells(timed: Sequence[Timed], column: str) -> Iterator[object]:
+    """Each start and end. A start may hold both, and its date may have a field of its own."""
+    dates = [pick(turn.fields, "date|Date") if turn.fields else None for turn, *_ in timed]
+    # One date throughout may be the recording's, unless a `time` beside it starts late in the day.
+    dated = any(date != dates[0] for date in dates) or (
+        column.lower() == "time"
+        and all(re.fullmatch(r"(?!0?0)\d\d?:\d\d", str(start)) for _, start, *_ in timed)
+    )
+    for (_, start, end, _), date in zip(timed, dates):
+        if isinstance(start, str) and not end and len(both := _RANGE.split(start[:200])) == 2:
+            start, end = both
+        if dated and start is None and ":" in str(date):
+            start = date
+        elif dated and date and ":" in str(start) and _TIME_OF_DAY.fullmatch(str(start).lower()):
+            day = str(date).removesuffix(" 00:00:00")
+            start, end = f"{day} {start}", end and f"{day} {end}"
+        yield from (start, end)
+
+
+def _elapsed(source: Source, moments: dict[int, _Moment], place: str, in_order: bool) -> Sequence[float]:
+    """Seconds since the first. A log runs forwards, and seldom waits a month."""
+    possible = {(stamps, min(stamps)) for stamps in zip(*moments.values()) if None not in stamps}
+    readings = sorted({tuple(round(x - first, 3) for x in stamps) for stamps, first in possible}, key=max)
+    forwards = [r for r in readings if in_order and all(a - b < _DAY for a, b in pairwise(r))]
+    if len(forwards or readings) == 1:
+        return (forwards or readings)[0]
+    outcome = "the shorter reading is taken" if forwards else "such times are left blank; write 2024-03-31"
+    source.doubt("time", f"dates may have the day or the month first, so {outcome}", place)
+    return forwards[0] if forwards else ()
 
 
 def notice_milliseconds(source: Source, turns: Sequence[Utterance]) -> None:
@@ -115,11 +127,6 @@ def _past_midnight(times: list[float | None], scale: int) -> list[float | None]:
     if not (falls and early and max(late) < _DAY and min(late) - max(early) > _DAY / 2):
         return times
     return [None if time is None else time * scale + _DAY * (time * scale < _DAY / 2) for time in times]
-
-
-def _since_first(stamps: Sequence[float]) -> tuple[float, ...]:
-    first = min(stamps)
-    return tuple(round(stamp - first, 3) for stamp in stamps)
 
 
 def _without_thousands(cell: object, decimal_marks: set[str], unit: float) -> object:
@@ -155,7 +162,7 @@ def _read_spelled(text: str) -> float | _Moment | None:
         return seconds(f"{code[1]}:{code[2]}:{code[3]}.{code[4] or 0}")
     if _TIME_OF_DAY.fullmatch(text):
         return _since_midnight(text)
-    rest = text.removeprefix("pt").replace("′′", '"').replace("′", "'").replace("''", '"')
+    rest = re.sub("['′]", "m", re.sub("['′]{2}|\"", "s", text.removeprefix("pt")))
     amounts = _AMOUNT.findall(rest)
     rest = _AMOUNT.sub("", rest)
     # pandas and Python write "0 days 00:01:02".

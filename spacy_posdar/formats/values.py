@@ -1,7 +1,6 @@
 """Cells and JSON values into text, seconds and fields."""
 
 import re
-from datetime import time, timedelta
 from math import isfinite
 from typing import Any
 from unicodedata import normalize
@@ -66,9 +65,7 @@ def seconds(value: object) -> float | None:
         return float(value) if 0 <= value < 1e15 else None
     if isinstance(value, dict):  # a protocol buffer's duration
         return float(value.get("seconds", 0)) + value.get("nanos", 0) / 1e9
-    if isinstance(value, time):
-        return seconds(value.isoformat())
-    return value.total_seconds() if isinstance(value, timedelta) else None
+    return None if value is None else seconds(str(value))
 
 
 def clock_seconds(hours: str | None, minutes: str | None, rest: str) -> float:

@@ -1,15 +1,14 @@
 """Excel workbooks."""
 
 import re
-import zipfile
-import zlib
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, cast
+from zipfile import ZipFile
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from ..records import Dialogue, Table
 from .columns import plain_name
@@ -24,27 +23,24 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>/
 
 def read_xlsx(source: Source) -> Iterator[Dialogue]:
     """Read each visible sheet that has text, and speakers too if another has them."""
-    sheets, merged, hidden = _load_sheets(source)
-    headers = {name: find_header(rows, source.columns) for name, rows in sheets.items()}
-    best = max(
-        (header for name, header in headers.items() if name not in hidden),
-        key=lambda header: header.fit,
-        default=None,
+    sheets = _load_sheets(source)
+    headers = {name: find_header(rows, source.columns) for name, (rows, _, _) in sheets.items()}
+    visible = [header for name, header in headers.items() if sheets[name][2]]
+    needed = (
+        max(visible, key=lambda header: header.fit).roles.keys() & {"text", "speaker"} if visible else set()
     )
     found: list[tuple[str, Dialogue]] = []
     for name, header in headers.items():
-        rows, first = sheets[name], header.row + 1
-        if best and name not in hidden and header.roles.keys() >= best.roles.keys() & {"text", "speaker"}:
-            _fill_down(rows, merged[name], header.row, header.roles.get("text", []))
+        (rows, merged, shown), first, place = sheets[name], header.row + 1, f"sheet {name!r}"
+        if shown and header.roles.keys() >= needed:
+            _fill_down(rows, merged, header.row, header.roles.get("text", []))
             numbered = list(enumerate(rows[first:], first + 1))
             found += [(name, dialogue) for dialogue in read_table(source, header, numbered.copy, name)]
             continue
-        reason = "a hidden sheet" if name in hidden else "it lacks the text or speaker column"
-        source.set_aside(f"sheet {name!r}", " ".join(str(cell) for row in rows for cell in row), reason)
+        reason = "it lacks the text or speaker column" if shown else "a hidden sheet"
+        source.set_aside(place, " ".join(str(cell) for row in rows for cell in row), reason)
         if len(rows) > first:
-            source.doubt(
-                name, f"not read: {reason}; to read it, save it as a file of its own", f"sheet {name!r}"
-            )
+            source.doubt(name, f"not read: {reason}; to read it, save it as a file of its own", place)
     _unite(source, found)
     return (dialogue for _, dialogue in found)
 
@@ -88,28 +84,25 @@ def _fill_down(rows: Rows, merged: Ranges, header_row: int, text_columns: list[i
                     row[column] = rows[top][column]
 
 
-def _load_sheets(source: Source) -> tuple[dict[str, Rows], dict[str, Ranges], set[str]]:
-    try:
-        _check_limits(source)
-        with source.path.open("rb") as file:
-            book = CalamineWorkbook.from_filelike(file)
-        hidden = {sheet.name for sheet in book.sheets_metadata if sheet.visible != SheetVisibleEnum.Visible}
-        loaded = {name: book.get_sheet_by_name(name, load_merged_cells=True) for name in book.sheet_names}
-        sheets = {name: sheet.to_python(skip_empty_area=False) for name, sheet in loaded.items()}
-        merged = {name: sheet.merged_cell_ranges for name, sheet in loaded.items()}
-    except (zipfile.BadZipFile, zlib.error, CalamineError, RuntimeError) as error:
-        cause = f"not an xlsx workbook, or a damaged or password-protected one ({error})"
-        raise source.error(cause) from None
-    sheets = {name: [[_whole(cell) for cell in row] for row in rows] for name, rows in sheets.items() if rows}
-    return sheets, merged, hidden
+def _load_sheets(source: Source) -> dict[str, tuple[Rows, Ranges, bool]]:
+    """Each filled sheet's rows, its merged cells, and whether it is visible."""
+    sheets = {}
+    with source.parsing("an xlsx workbook"), source.path.open("rb") as file:
+        _check_area(source)
+        book = CalamineWorkbook.from_filelike(file)
+        for about in book.sheets_metadata:
+            sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+            if rows := [[*map(_whole, row)] for row in sheet.to_python(skip_empty_area=False)]:
+                sheets[about.name] = rows, sheet.merged_cell_ranges, about.visible == SheetVisibleEnum.Visible
+    return sheets
 
 
 def _whole(cell: Any) -> Any:
     return int(cell) if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e15 else cell
 
 
-def _check_limits(source: Source) -> None:
-    with source.unzipped("workbook") as archive:
+def _check_area(source: Source) -> None:
+    with ZipFile(source.path) as archive:
         area = 0
         for name in archive.namelist():
             if "worksheets/" in name and (cells := _FILLED_CELL.findall(archive.read(name))):

@@ -8,6 +8,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from spacy_posdar.errors import InputError
+from spacy_posdar.formats import Report, stream
 
 TALK = [("Ann Lee", "Is it open?"), ("Bo Park", "Yes."), ("Ann Lee", "Good.")]
 
@@ -67,3 +68,31 @@ def test_word_has_the_limit_of_a_workbook(said, monkeypatch):
 def test_markdown(said, layout):
     text = "--- \ntitle: Hours \n--- \n\n# Talk\n\n" + "".join(layout.format(*turn) for turn in TALK)
     assert said("a.md", text) == TALK
+
+
+def test_words_comments_notes_and_page_headers_are_reported(save):
+    document = docx.Document()
+    document.add_comment(document.add_paragraph("Ann: Hi.").runs, "Check this.")
+    document.sections[0].header.add_paragraph("Draft")
+    notes = f"<w:footnotes {nsdecls('w')}><w:footnote><w:p><w:r><w:t>A town.</w:t></w:r></w:p>"
+    notes += "</w:footnote></w:footnotes>"
+    part = docx.opc.part.Part(docx.opc.packuri.PackURI("/word/footnotes.xml"), "text/xml", notes.encode())
+    document.part.relate_to(part, docx.opc.constants.RELATIONSHIP_TYPE.FOOTNOTES)
+    [dialogue] = stream(save("a.docx", saved(document)), report=(report := Report()))
+    assert list(dialogue) == [("Ann", "Hi.")]
+    reported = {place: text for place, text, _ in report.set_aside}
+    assert reported == {"comment": "Check this.", "footnote": "A town.", "header": "Draft"}
+
+
+@pytest.mark.parametrize(
+    "top", ['+++\ntitle = "Hours"\n+++', "# Hours: a talk", "Hours\n=====", "# File\ncall.mp3"]
+)
+@pytest.mark.parametrize("heading", ["## What went wrong?", "Part two\n--------"])
+def test_headings_are_no_speech(said, top, heading):
+    text = f"{top}\n\nAnn: Is it 2*3*4?\n\n{heading}\n\nBo: Yes."
+    assert said("a.md", text) == [("Ann", "Is it 2*3*4?"), ("Bo", "Yes.")]
+
+
+def test_an_interviewers_questions_may_be_headings(said):
+    turns = said("a.md", "## Open?\n\nBo: Yes.\n\n## Far?\n\nBo: No.")
+    assert turns == [(None, "Open?"), ("Bo", "Yes."), (None, "Far?"), ("Bo", "No.")]

@@ -23,6 +23,9 @@ def timed(path, **options):
         ("13-03-2025 22.32 -", "13-03-2025 22.37 -"),
         ("[12.3.2022 klo 14.08.18]", "[12.3.2022 klo 14.13.18]"),
         ("[2025/3/3 上午11:58:00]", "[2025/3/3 下午12:03:00]"),
+        ("13/03/25, 11:58 in the morning -", "13/03/25, 12:03 in the afternoon -"),
+        ("\u200f13\u200f/3\u200f/2025، 12:58 م -", "\u200f13\u200f/3\u200f/2025، 1:03 م -"),
+        ("[13.03.2025 ÖS 12:58:00]", "[13.03.2025 ÖS 1:03:00]"),
         ("[10:15, 13/03/2025]", "[10:20, 13/03/2025]"),
         ("13/03/2015, 22:32:01:", "13/03/2015, 22:37:01:"),
     ],
@@ -51,6 +54,9 @@ TEXTS = {
     "discord": f"{RULE}\nGuild: Shop\nTopic: Hours.\n{RULE}\n\n[3/14/2025 10:00 AM] Ann\nOpen?\n\n{{Reactions}}\n👍\n\n"
     "[3/14/2025 10:05 AM] Cy\nJoined the server.\n\n[3/14/2025 10:06 AM] Bo (pinned)\nYes.\n\n"
     f"{RULE}\nExported 3 message(s)\n{RULE}\n",
+    "zoom in italian": '00:00:01\tAnn:\tOpen?\n00:00:02\tCy:\tHa reagito a "Open?" con 👍\n00:00:03\tBo:\tYes.\n',
+    "teams in german": "Laden-20250314_100000-Aufzeichnung\n12 Min. 6 Sek.\n\nAnn hat die Transkription gestartet\n\n"
+    "Ann   0:03\nOpen?\n\nCy joined the meeting\n\nBo   0:05\nYes.\n\nAnn hat die Transkription beendet\n",
     "irc": "[13:21] <Ann> Open?\n=== cy is now known as Cy\n[13:22] <@Bo> Yes.\n",
     "fathom": "Shop: Weekly - April 08\nVIEW RECORDING - 2 mins (No highlights): https://example.org\n\n---\n\n"
     "0:00 - Ann\n  ACTION ITEM: Ask - WATCH: https://example.org?timestamp=1.9  Open?\n\n0:04 - Bo\n  Yes.\n",
@@ -58,7 +64,7 @@ TEXTS = {
     "Ann 0 minutes 3 seconds\nOpen?\n\nBo\n1 hour 2 seconds1:00:02\nBo 1 hour 2 seconds\nYes.\n",
     "teams through pandoc": "**Sync on\nhours-Meeting Recording**\n\nNote: edited.\n\n"
     "**\\\nAnn** started transcription\n\n"
-    '![](a.png){width="0.2in"}**\\\nAnn** 0:04\\\nOpen?\n\n**\\\nBo** 0:22\\\nYes.\n',
+    '![](a.png){width="0.2in"}**\\\nAnn** 0:04\\\nOpen?\n\n![](b.png){width="0.2in"}**\\\nBo** 0:22\\\nYes.\n',
     "meet": "# Sync\n\n### 00:00:00\n\n**Ann:** Open?  \n**Bo:** *Yes.*\n\n### Transcription ended after 00:01:20\n",
 }
 
@@ -94,7 +100,7 @@ def messenger(name, second, **more):
 
 
 TELEGRAM = [
-    {"type": "service", "date": "2025-03-03T09:00:00", "actor": "Cy", "actor_id": "u", "text": ""},
+    {"type": "service", "date": "2025-03-03T09:00:00", "actor": "Cy", "text": ""},
     telegram("Ann", [{"type": "bold", "text": "Open"}, "?"], 0),
     telegram("Cy", "", 1, file="voice.ogg"),
     telegram("Bo", "Yes.", 5),

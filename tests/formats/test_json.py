@@ -448,3 +448,22 @@ def test_which_roles_speak(said, roles, spoken):
 def test_a_second_list_of_speech_is_named(said):
     with pytest.warns(UserWarning, match="'caller' is not read"):
         said("a.json", {"agent": [{"text": "Hi."}] * 2, "caller": [{"text": "Hello."}]})
+
+
+def test_a_named_developer_speaks_beside_a_user(said):
+    cast = [("Ann", "user"), ("Bo", "developer"), ("Cy", "assistant")]
+    turns = said("a.json", [{"speaker": who, "role": role, "text": "Hi."} for who, role in cast])
+    assert [who for who, _ in turns] == ["Ann", "Bo", "Cy"]
+
+
+def test_googles_channels_take_turns_without_timed_words(said):
+    results = [
+        {"alternatives": [{"transcript": text}], "channelTag": 1 + n % 2, "resultEndTime": f"{n + 1}s"}
+        for n, text in enumerate([ASKS, AGREES, "Good."])
+    ]
+    assert [text for _, text in said("a.json", {"results": results})] == [ASKS, AGREES, "Good."]
+
+
+def test_google_leaves_out_a_start_of_zero(save):
+    document = {"results": [{"alternatives": [{"words": [{"word": "Hi.", "endOffset": "1s"}]}]}]}
+    assert read(save("a.json", document))[0].turns[0].start == 0

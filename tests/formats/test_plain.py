@@ -28,6 +28,10 @@ TIMED = [
     "00:00:0{n} {who}\n{text}\n",
     "{who}\n0:0{n}\n{text}\n",
     "00:00:0{n}\n\n{who}: {text}\n",
+    "{n}.  {who} (0m {n}s): {text}\n",
+    "[{n}.00s -> 9.00s] {who}: {text}\n",
+    "{who}\t00:00:0{n}.000\t00:00:09.000\t{text}\n",
+    "{who} 0 Minuten {n} Sekunden\n{text}\n",
     "### 00:00:0{n}\n\n**{who}:** {text}\n",
 ]
 UNTIMED = [
@@ -39,6 +43,8 @@ UNTIMED = [
 ]
 UNTIMED += [
     "{who}\t{text}\n",
+    "{n}\t{who}\t{text}\n",
+    "0{n}  {who}: {text}\n",
     "[{who}] {text}\n",
     ">> {who}: {text}\n",
     "- {who}: {text}\r\n",
@@ -47,6 +53,8 @@ UNTIMED += [
 TITLES = [
     "",
     "Weekly planning\n\n",
+    "Datum: 04.06.2021\nOrt: Bremen\n\n",
+    "Weekly Sync: March Planning\nDate: 3 March\n\n",
     "Title: Opening hours\nDate: 3 March 2024\n\n",
     "SUMMARY KEYWORDS\nhours, shop\n\nSPEAKERS\nAnn Lee, Bo\n\n",
 ]
@@ -150,7 +158,7 @@ def test_phone_and_sbv_times_are_not_speech(said, layout):
             "Subject: Headache since Monday",
             "Presenter: Welcome Everyone",
         ],
-        *["Narrator: Once upon a time", "Weekly Sync: March Planning"],
+        *["Narrator: Once upon a time", "Mary Jones: Happy Birthday Ann"],
     ],
 )
 def test_a_first_turn_is_no_header(said, first):
@@ -190,6 +198,10 @@ def test_answers_are_neither_names_nor_times(said, opening, answers):
     [
         "[23:58] Ann: Open?\n[00:03] Bo: Yes.",
         "Ann  11:58 AM\nOpen?\n\nBo  12:03 PM\nYes.",
+        "3 March 2025 23:58 Ann: Open?\n4 March 2025 00:03 Bo: Yes.",
+        "[Mar 3, 2025 11:58 AM] Ann: Open?\n[Mar 3, 2025 12:03 PM] Bo: Yes.",
+        "Ann — Today at 11:58 AM\nOpen?\nBo — Today at 12:03 PM\nYes.",
+        "Ann, [13.03.2025 23:58]\nOpen?\n\nBo, [14.03.2025 00:03]\n[In reply to Ann]\nYes.",
         "Ann (12:58 p.m.): Open?\nBo (1:03 p.m.): Yes.",
         "2025-03-03 23:58:00 Ann: Open?\n2025-03-04 00:03:00 Bo: Yes.",
     ],
@@ -213,3 +225,32 @@ def test_a_time_that_heads_a_paragraph_is_no_speech(said):
 
 def test_nobody(said):
     assert said("a.txt", "Ann: Hi.\n(nobody): Hm.\nAnn: Bye.")[1] == (None, "Hm.")
+
+
+@pytest.mark.parametrize("title", ["Weekly Sync: March Planning", "Episode 12: The lost parcel"])
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_title_with_a_colon_is_set_aside_unless_it_is_a_listed_speaker(said, title, gap):
+    text = f"{title}\n\n" + gap.join(f"{who}: {text}" for who, text in TALK * 2)
+    with pytest.warns(UserWarning, match="set aside as a title"):
+        assert said("a.txt", text) == TALK * 2
+    first = tuple(title.split(": "))
+    assert said("a.txt", text, speakers=[first[0], "Ann Lee", "Bo"]) == [first, *TALK * 2]
+
+
+@pytest.mark.parametrize("opening", ["Anna: Hallo\nBen: Morgen", "Cy: Zimmer 12\nAnn Lee: Danke"])
+def test_a_paragraph_of_short_turns_is_no_header(said, opening):
+    turns = said("a.txt", f"{opening}\n\nAnn Lee: Open?\nBo: Yes.\nAnn Lee: Good.", warn=[].append)
+    assert [": ".join(turn) for turn in turns[:2]] == opening.split("\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "last"),
+    [
+        ("[2025-03-14 10:00:00] Ann: Open?\n[2025-03-14 10:00:05] Far?", ("Ann", "Far?")),
+        ("Bo  0:01\nan automated transcription\n\nI fix the transcript\n", ("Bo", "I fix the transcript")),
+        ("[00:01.000 --> 00:02.000]  (speaker 0) Hi.\n[00:02.000] (speaker 1) Yes.", ("speaker 1", "Yes.")),
+    ],
+)
+def test_what_only_resembles_an_export_keeps_its_words(said, text, last):
+    who, speech = said("a.txt", text)[-1]
+    assert (who, speech[-len(last[1]) :]) == last

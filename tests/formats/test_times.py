@@ -79,3 +79,17 @@ def test_day_and_month_are_not_guessed(timed):
 def test_python_is_warned_by_default(save):
     with pytest.warns(UserWarning, match="'soon' is not a time"):
         read(save("a.jsonl", '{"speaker": "Ann", "text": "Hi", "start": "soon"}'))
+
+
+@pytest.mark.parametrize(
+    ("table", "starts"),
+    [
+        ("date,time,text\n2025-03-14,18:00,Hi\n2025-03-15,09:00,Yes", [0, 54000]),
+        ("Date,Time,Text\n14/03/2025,10:00,Hi\n14/03/2025,10:05,Yes", [0, 300]),
+        ("Date,Content\n2025-03-14T10:00:00+01:00,Hi\n2025-03-14T10:05:00+01:00,Yes", [0, 300]),
+        ("date,time,text\n2025-03-14,00:10,Hi\n2025-03-14,10:00,Yes", [10, 600]),
+        ("date,text\n2025-03-14,Hi\n2025-03-15,Yes", [None, None]),
+    ],
+)
+def test_a_date_in_a_column_of_its_own(save, table, starts):
+    assert [turn.start for turn in read(save("a.csv", table))[0].turns] == starts
