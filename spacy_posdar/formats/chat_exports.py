@@ -83,11 +83,9 @@ def _slack(source: Source, chat: Json) -> list[Json]:
 
 def _telegram(source: Source, chat: Json) -> list[Json]:
     """Formatting cuts a text into parts, even inside a word."""
-    return [
-        message
-        | {"text": "".join(part if isinstance(part, str) else part["text"] for part in message["text"])}
-        for message in chat["messages"]
-    ]
+    for message in chat["messages"]:
+        message["text"] = "".join(part if isinstance(part, str) else part["text"] for part in message["text"])
+    return chat["messages"]
 
 
 def _messenger(source: Source, chat: Json) -> list[Json]:

@@ -74,9 +74,8 @@ class Source:
         try:
             if is_zipfile(self.path):
                 with ZipFile(self.path) as archive:
-                    self.check_size(
-                        sum(part.file_size for part in archive.infolist()), f"the unpacked {kind.split()[-1]}"
-                    )
+                    unpacked = sum(part.file_size for part in archive.infolist())
+                self.check_size(unpacked, f"the unpacked {kind.split()[-1]}")
             yield
         except (InputError, OSError, MemoryError):
             raise

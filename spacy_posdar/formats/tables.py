@@ -87,9 +87,8 @@ def read_table(
                     fields[name] = None if fields[name] == "" else json.loads(fields[name])
             label = _typed(one_line(cells.get("label")))
             turn = Utterance(speaker or None, text, label or None, row=index, fields=fields)
-            timed.append(
-                (turn, cells.get("start"), cells.get("end"), f"dialogue {key!r}, {row_word} {number}")
-            )
+            place = f"dialogue {key!r}, {row_word} {number}"
+            timed.append((turn, cells.get("start"), cells.get("end"), place))
         turns = record_turns(source, timed, used)
         if len(turns) > 2 and all(turn.text.isdigit() for turn in turns):
             source.doubt(

@@ -82,17 +82,16 @@ def with_times(
 def _cells(timed: Sequence[Timed], column: str) -> Iterator[object]:
     """Each start and end. A start may hold both, and its date may have a field of its own."""
     dates = [pick(turn.fields, "date|Date") if turn.fields else None for turn, *_ in timed]
-    # One date throughout may be the recording's, unless a `time` beside it starts late in the day.
-    dated = any(date != dates[0] for date in dates) or (
-        column.lower() == "time"
-        and all(re.fullmatch(r"(?!0?0)\d\d?:\d\d", str(start)) for _, start, *_ in timed)
-    )
+    changes = any(date != dates[0] for date in dates)
+    # One date throughout may be the recording's, unless the times beside it start late in the day.
+    late = all(re.fullmatch(r"(?!0?0)\d\d?:\d\d", str(start)) for _, start, *_ in timed)
+    of_day = column.lower() in ("time", "timestamp") and (changes or late)
     for (_, start, end, _), date in zip(timed, dates):
         if isinstance(start, str) and not end and len(both := _RANGE.split(start[:200])) == 2:
             start, end = both
-        if dated and start is None and ":" in str(date):
+        if changes and start is None and ":" in str(date):
             start = date
-        elif dated and date and ":" in str(start) and _TIME_OF_DAY.fullmatch(str(start).lower()):
+        elif of_day and date and ":" in str(start) and _TIME_OF_DAY.fullmatch(str(start).lower()):
             day = str(date).removesuffix(" 00:00:00")
             start, end = f"{day} {start}", end and f"{day} {end}"
         yield from (start, end)

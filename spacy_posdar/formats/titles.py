@@ -70,8 +70,9 @@ def without_headers(source: Source, lines: list[Line]) -> Iterator[Line]:
         field = under_heading and is_field(line.whole) and not (source.speakers and line.name)
         # Unless two people are named, a heading that is a sentence may be an interviewer's question.
         asks = ends_sentence(line.text) and (line.name or len(counts) < 2)
-        names = line.name and (counts[line.name] > 1 or not line.text or source.speakers)
-        under_heading = field or (line.heading and not asks and not names)
+        speaks = line.name and (counts[line.name] > 1 or is_role(line.name) or _SPOKEN.search(line.text))
+        stays = asks or speaks or not line.text or (line.name and source.speakers)
+        under_heading = field or (line.heading and not stays)
         if at < header or under_heading:
             source.set_aside(line.number, line.whole, "in the header" if at < header else "a heading")
         elif line.name and not line.text and (at + 1 == len(lines) or lines[at + 1].name):

@@ -26,13 +26,11 @@ def read_xlsx(source: Source) -> Iterator[Dialogue]:
     sheets = _load_sheets(source)
     headers = {name: find_header(rows, source.columns) for name, (rows, _, _) in sheets.items()}
     visible = [header for name, header in headers.items() if sheets[name][2]]
-    needed = (
-        max(visible, key=lambda header: header.fit).roles.keys() & {"text", "speaker"} if visible else set()
-    )
+    best = max(visible, key=lambda header: header.fit).roles if visible else {}
     found: list[tuple[str, Dialogue]] = []
     for name, header in headers.items():
         (rows, merged, shown), first, place = sheets[name], header.row + 1, f"sheet {name!r}"
-        if shown and header.roles.keys() >= needed:
+        if shown and header.roles.keys() >= best.keys() & {"text", "speaker"}:
             _fill_down(rows, merged, header.row, header.roles.get("text", []))
             numbered = list(enumerate(rows[first:], first + 1))
             found += [(name, dialogue) for dialogue in read_table(source, header, numbered.copy, name)]
