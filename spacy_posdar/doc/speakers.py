@@ -91,8 +91,10 @@ def split_speakers(
         and (stamp := _STAMP_AFTER.match(lines[at], offset))
     }
     habitual = len(stamps) > counts.total() / 2
+    talkers = {name for at, (name, _) in enumerate(openings) if at not in stamps}
     for at, stamp in stamps.items():
-        if habitual or stamp["bracket"] == "[":  # "(14:30)" may be an answer.
+        answers = stamp["bracket"] == "(" or (stamp.end() == len(lines[at]) and openings[at][0] in talkers)
+        if habitual or not answers:
             openings[at] = (openings[at][0], stamp.end())
     return openings
 

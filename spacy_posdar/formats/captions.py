@@ -23,7 +23,7 @@ _TIMING = re.compile(rf"^[ \t]*{_CLOCK}[ \t]*{_ARROW}[ \t]*{_CLOCK}.*", re.M)
 _BROKEN_TIMING = re.compile(r"^[ \t]*-?\d+[:.,;]\d[^\s>]{0,20}[ \t]*-->", re.M)
 _LANGUAGE = re.compile(r"^(?:NOTE )?Language: *(\S+)", re.M | re.I)
 _WEBEX_ID = re.compile(r'^\d+ "(.*)" \(\d+\)\n\Z', re.M)
-_LINE_BREAK = re.compile(r"(?i:<br ?/?>)|\\N")
+_LINE_BREAK = re.compile(r"(?i:<br ?/?>|\[br\])|\\N")
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _NOT_A_CUE = re.compile(r"\n*(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?(?![^\s>])([^<>]*)>")
@@ -110,9 +110,8 @@ def _block(clocks: list[str], payload: str, name: str | None, place: int) -> _Bl
 
 
 def _seconds(hours: str | None, minutes: str, rest: str) -> float:
-    if hours and hours.startswith("-"):  # shifted to before the start
-        return 0.0
-    return clock_seconds(hours, minutes, rest.replace(":", ".").replace(" ", ""))
+    before_start = hours and hours.startswith("-")
+    return 0.0 if before_start else clock_seconds(hours, minutes, rest.replace(":", ".").replace(" ", ""))
 
 
 def _unroll(shown: list[_Block], timed_words: bool) -> list[_Block]:

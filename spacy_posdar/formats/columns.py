@@ -18,12 +18,17 @@ class Columns:
     end: str | None = None
 
 
+def _compounds(stems: str, endings: str) -> str:
+    return " ".join(stem + ending for stem in stems.split() for ending in ["", *endings.split()])
+
+
+_TIME_ENDINGS = "time s sec seconds times ms timems offset offsetmillis ts"
 # Best first. Names joined by "|" are equally good, so a table that has two of them is ambiguous.
 _USUAL_NAMES = {
     "text": "text|utterance|transcript|transcription|content|message|sentence|utterancetext|messagetext "
-    "utterances speech body messagebody msg utt said punctuatedword word words value parts contents line "
+    "utterances speech body messagebody rawtext msg utt said punctuatedword word words value parts contents line "
     "dialogue dialog texte texto tekst testo",
-    "speaker": "speaker speakername speakerlabel speakerid speakertag speakers spk spkr spkid participant "
+    "speaker": _compounds("speaker spk spkr", "name label id tag code s") + " participant "
     "participantname who speakerrole author authorname sender sendername from role authorrole participantrole "
     "character talker interlocutor person name participantid username user authorid senderid caller channel "
     "sprecher locuteur hablante spreker falante",
@@ -33,11 +38,9 @@ _USUAL_NAMES = {
     "recording episode root fileid filename file",
     "label": "label|dialogueact|dialogact|speechact|acttag|damslacttag|da labels goldlabel gold "
     "code|tag|category|class|intent|annotation act",
-    "start": "start starttime starts startsec startseconds starttimes begin begintime onset startms "
-    "starttimems sttime startoffset beginoffsetmillis beginn anfang début inicio time timestamp timecode ts "
-    "datetime createdat sentat",
-    "end": "end endtime ends endsec endseconds endtimes stop stoptime finish endms endtimems "
-    "entime endoffset endts endoffsetmillis ende fin",
+    "start": _compounds("start begin beg onset", _TIME_ENDINGS)
+    + " sttime tmin beginn anfang début inicio time timestamp timecode ts datetime createdat sentat",
+    "end": _compounds("end stop finish", _TIME_ENDINGS) + " entime tmax ende fin",
 }
 _RANKS = {
     role: {name: rank for rank, equals in enumerate(names.split()) for name in equals.split("|")}
@@ -57,8 +60,7 @@ def plain_name(name: str) -> str:
 
 def match_columns(header: Sequence[str], named: Columns) -> dict[str, list[int]]:
     """For each role that some column fits, the columns that fit it best."""
-    names = [plain_name(name) for name in header]
-    matches = {}
+    names, matches = [*map(plain_name, header)], {}
     for role in _RANKS:
         if wanted := getattr(named, role):
             exact = [index for index, name in enumerate(header) if name.strip() == wanted]

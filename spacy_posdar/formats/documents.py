@@ -12,6 +12,7 @@ from .plain import read_lines
 from .source import Source
 from .text_exports import read_log, without_markup
 from .titles import is_title
+from .values import one_line
 
 Block = str | list[str]  # a line, or the cells of a table's row
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)\s+[\w-]+(?::| =).*?\n(?:\1|\.\.\.)[ \t]*$", re.S | re.M)
@@ -57,9 +58,8 @@ def read_markdown(source: Source) -> Iterator[Dialogue]:
         if (mark and mark[1]) or underlined or _LINK_OR_COMMENT.fullmatch(line):
             headings.add(number)
         if line.startswith("|") and not _RULE.fullmatch(line[:200]):
-            blocks.append(
-                [rendered(cell.strip()) for cell in re.split(r"(?<!\\)\|", line[1:].removesuffix("|"))]
-            )
+            cells = re.split(r"(?<!\\)\|", line[1:].removesuffix("|"))
+            blocks.append([rendered(cell.strip()) for cell in cells])
         else:
             line = rendered(line[mark.end() if mark else 0 :].removesuffix("\\"))
             blocks.append(_LEFT_BY_PANDOC.sub("", line).strip())
@@ -89,12 +89,8 @@ def read_word(source: Source) -> Iterator[Dialogue]:
     headings = set()
     for block in body.xpath(".//*[self::w:p or self::w:tr][not(ancestor::w:tr or ancestor::w:p)]"):
         if block.tag.endswith("}tr"):
-            cells = [
-                "\n".join(map(text_of, cell.xpath(".//w:p"))) for cell in block.xpath("w:tc | w:sdt//w:tc")
-            ]
-            blocks += (
-                [[" ".join(cell.split()) for cell in cells]] if len(cells) != 1 else cells[0].split("\n")
-            )
+            cells = ["\n".join(map(text_of, tc.xpath(".//w:p"))) for tc in block.xpath("w:tc | w:sdt//w:tc")]
+            blocks += [[*map(one_line, cells)]] if len(cells) != 1 else cells[0].split("\n")
         else:
             if (block.style or "").startswith(("Heading", "Title", "Subtitle")):
                 headings.add(len(blocks) + 1)

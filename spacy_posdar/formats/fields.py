@@ -36,9 +36,7 @@ def other_fields(record: Json, spent: Container[str | None]) -> Json:
     for key, value in record.items():
         nested = isinstance(value, list) and value and isinstance(value[0], dict | list)
         if not (nested or key in spent or key in _INTERNALS):
-            fields[json_ready(key)] = (
-                other_fields(value, ()) if isinstance(value, dict) else json_ready(value)
-            )
+            fields[json_ready(key)] = other_fields(value, ()) if type(value) is dict else json_ready(value)
     return fields
 
 
@@ -47,9 +45,7 @@ def doubt_unused_speakers(source: Source, records: Sequence[Json]) -> None:
     for key in records[0] if records and "speakers" not in source.warned else ():
         values = [str(record.get(key) or "") for record in records[:100]]
         changes = sum(map(str.__ne__, values, values[1:]))
-        few = 1 < len(set(values)) <= min(changes / 2 + 0.5, 10) and all(
-            0 < len(value) < 40 for value in values
-        )
+        few = 1 < len(set(values)) <= min(changes / 2 + 0.5, 10) and all(0 < len(x) < 40 for x in values)
         coded = key == "group" or "label" in find_keys((key,), Columns())
         if _LIKE_SPEAKERS.search(key) or (few and not coded and isinstance(records[0][key], str)):
             source.doubt(

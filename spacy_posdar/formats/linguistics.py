@@ -27,9 +27,8 @@ _ANALYSIS = re.compile(
 def read_chat(source: Source) -> Iterator[Dialogue]:
     text = source.text()
     if stray := re.search(r"^(?![@*%]| *\t| +\S|\s*$)", text, re.M):  # The library would pass over it.
-        raise source.error(
-            "a line of CHAT opens with *, %, @ or a tab", f"line {text.count(chr(10), 0, stray.start()) + 1}"
-        )
+        above = text.count("\n", 0, stray.start())
+        raise source.error("a line of CHAT opens with *, %, @ or a tab", f"line {above + 1}")
     with source.parsing("CHAT"):
         from pylangacq import CHAT
 
@@ -105,6 +104,5 @@ def _dialogue(source: Source, tiers: dict[str, tuple[list[Cue], bool]]) -> Dialo
     if all(" " not in cue[1] for cue in cues):  # a forced aligner's words
         return Dialogue(source.stem, join_cues(cues))
     cues.sort(key=lambda cue: cue[2] or 0)
-    return Dialogue(
-        source.stem, [Utterance(who, text, times=[(0, start, end)]) for who, text, start, end in cues]
-    )
+    turns = [Utterance(who, text, times=[(0, start, end)]) for who, text, start, end in cues]
+    return Dialogue(source.stem, turns)

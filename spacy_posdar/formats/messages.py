@@ -31,10 +31,8 @@ def find_messages(source: Source, record: Json) -> str | None:
                 return key
             if "text" in roles and key not in ("content", "words") and not find_messages(source, first):
                 found.append(("speaker" in roles, len(items), key))
-    is_utterance = "text" in find_keys(
-        tuple(key for key in record if type(record[key]) is str), source.columns
-    )
-    return max(found)[2] if found and not is_utterance else None
+    texts = tuple(key for key in record if type(record[key]) is str)
+    return max(found)[2] if found and "text" not in find_keys(texts, source.columns) else None
 
 
 def read_messages(source: Source, records: Iterable[Any], dialogue: str) -> list[Utterance]:
@@ -48,9 +46,7 @@ def read_messages(source: Source, records: Iterable[Any], dialogue: str) -> list
     for number, (message, keys) in enumerate(zip(messages, found), 1):
         place, role = f"dialogue {dialogue!r}, message {number}", _role(message)
         cells = {name: message[key] for name, key in keys.items()}
-        text = one_line(
-            text_of(cells.get("text")) or message.get("refusal") or pick(message, "audio.transcript")
-        )
+        text = one_line(text_of(cells.get("text")) or pick(message, "refusal|audio.transcript"))
         if role in _MODELS and (thought := _THINKING.match(text)):
             source.set_aside(place, thought[0], "a model's reasoning")
             text = text[thought.end() :].lstrip()
@@ -85,10 +81,8 @@ def _is_date(timestamp: object, message: Json) -> bool:
 def _as_message(record: Any) -> Json:
     if record is None or isinstance(record, str):
         return {"text": record}
-    if (
-        record.get("type") in ("human", "ai", "system", "tool")
-        and pick(record, "role|speaker|author|sender") is None
-    ):
+    unnamed = pick(record, "role|speaker|author|sender") is None
+    if unnamed and record.get("type") in ("human", "ai", "system", "tool"):
         return {**record.get("data", record), "role": record["type"]}  # LangChain
     if isinstance(record.get("content"), list) and "text" in record:
         # Beside a list of parts, "text" is empty or has the reasoning in it.
@@ -99,7 +93,8 @@ def _as_message(record: Any) -> Json:
 def _role(message: Json) -> str:
     """A message's part in a chat with a model. ShareGPT calls it "from"."""
     role = pick(message, "role|author.role|from")
-    named = role in ("developer", "Developer") and message.get("speaker", role) != role  # a person's job
+    is_job = str(role).istitle() or role == "developer"  # if it stands beside a person's name
+    named = is_job and (pick(message, "speaker|speaker_name|name") or role) != role
     return role.lower() if isinstance(role, str) and not named else ""
 
 
@@ -120,9 +115,8 @@ def text_of(content: object) -> object:
     if isinstance(content, list):
         return " ".join(filter(None, (one_line(text_of(part)) for part in content)))
     if isinstance(content, dict):
-        if content.get("thought") or _NOT_SPOKEN.search(str(content.get("type"))):
-            return None
-        return text_of(pick(content, "text|parts|value|content|refusal|transcript"))
+        hidden = content.get("thought") or _NOT_SPOKEN.search(str(content.get("type")))
+        return None if hidden else text_of(pick(content, "text|parts|value|content|refusal|transcript"))
     return content if isinstance(content, str) else one_line(content)
 
 

@@ -6,14 +6,15 @@ from collections.abc import Collection, Container, Sequence
 from itertools import pairwise
 
 from ..doc.speakers import STAMP, is_name, is_role, named_among, split_speakers
+from .cues import ends_sentence
 from .noises import is_sound
 from .source import Source
 from .titles import Line, is_field, is_title
 from .values import seconds
 
 Openings = dict[int, tuple[str, int]]  # by a line's index: its name, and where its speech begins
-_HOURS, _MINUTES = r"\d+ (?:h[eou]{1,2}r|Stund)\w{0,2}", r"\d+ [Mm]inut\w\w?"
-SPELLED_TIME = rf"(?:{_HOURS}(?: {_MINUTES})?|{_MINUTES})(?: \d+ [Ss]e[ckg][a-z]+)?"
+_AMOUNT = r"\d+ (?:h[eou]{1,2}r|Stund|[Mm]inut|[Ss]e[ckg][ou]nd)[a-z]{0,2}"
+SPELLED_TIME = rf"{_AMOUNT}(?: {_AMOUNT}){{0,2}}"
 _STAMP = re.compile(STAMP)
 _LEADING_STAMP = re.compile(rf"@?{STAMP}(?:\s+[-–|]\s+|:?\s+|:?$|(?<=\]))")
 _NAME_AND_STAMP = re.compile(
@@ -97,8 +98,9 @@ def _are_answers(places: Collection[int], lines: list[Line]) -> bool:
 def _are_times(found: dict[int, re.Match[str]], lines: list[Line]) -> bool:
     """A bare "9:30" is speech, unless most lines have one or they count up through the file."""
     starts = [seconds(stamp["start"]) or 0 for stamp in found.values() if stamp["start"]]
+    said = all(x.string[x.end() :][:1].islower() and ends_sentence(x.string) for x in found.values())
     if len(starts) < 2 or len(starts) > 0.6 * len(lines):
-        return len(starts) > 1
+        return len(starts) > 1 and not (said and starts[0] >= 60)
     alone = [at for at, stamp in found.items() if stamp.end() == len(lines[at].text)]
     rising = sum(earlier > later for earlier, later in pairwise(starts)) <= len(starts) / 10
     return rising and (starts[0] < 60 or ((0 in alone or len(alone) > 2) and not _are_answers(alone, lines)))
@@ -116,7 +118,10 @@ def _names_before_times(source: Source, lines: list[Line], named: Container[int]
     found = {at: match for at in heads if (match := _NAME_AND_STAMP.match(lines[at].text))}
     if sum(bool(match["loose"]) for match in found.values()) <= max(2, len(found) / 2):
         found = {at: match for at, match in found.items() if not match["loose"]}  # "At 9:30 we open."
-    if sum(" se" in (match["spelled"] or "").lower() for match in found.values()) > 1:
+    sure = [match["name"] for match in found.values() if (match["spelled"] or "").count(" ") > 1]
+    if len(sure) > 1:  # "Roughly 5 minutes" is speech.
+        people = {*sure} | {x["name"] for x in found.values() if x["name"].istitle() and " " in x["name"]}
+        found = {at: match for at, match in found.items() if match["name"] in people}
         marked = {at for at, match in found.items() if match["spelled"]}
     else:
         found = {at: match for at, match in found.items() if match["start"]}

@@ -77,9 +77,7 @@ def _speech(source: Source, lines: list[Line], inline: bool) -> Iterator[Line]:
 
 
 def _timed_turns(source: Source, lines: list[Line]) -> list[Utterance]:
-    written = [
-        (Utterance(line.name, line.text), line.start, line.end, f"line {line.number}") for line in lines
-    ]
+    written = [(Utterance(x.name, x.text), x.start, x.end, f"line {x.number}") for x in lines]
     turns = with_times(source, written, in_order=True)
     timed = [(line, turn.start) for line, turn in zip(lines, turns) if turn.start is not None]
     if timed and all(len(str(line.start)) < 6 and 6 * 60 <= start < 24 * 60 for line, start in timed):

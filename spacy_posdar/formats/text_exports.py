@@ -29,10 +29,13 @@ _SERVICES = {
         r"^(?:(?:Transcription|Meeting) ended after \d+:|This editable transcript was |Attendees *\n).*"
     )),
     "Fathom": ("VIEW RECORDING| - WATCH", (
-        r"\A.*(?=\n+VIEW RECORDING)|^VIEW RECORDING.*|\b[A-Z][A-Z ]{3,30}: .{0,500}? - WATCH(?:: \S+|.{0,20}$)"
+        r"\A.*(?=\n+VIEW RECORDING)|^VIEW RECORDING.*"
+        r"|\b[A-Z][A-Z ]{3,30}(?:: .{0,500}?)? - WATCH(?:: \S+|.{0,20}$)"
     )),
 }  # fmt: skip
-_DATE = r"\d{1,4}[-/.] ?(?:\d\d?|[A-Z]\w\w)[-/.] ?\d{1,4}"
+_DATE = (
+    r"(?:\d{1,4}[-/.] ?(?:\d\d?|[A-Z]\w\w)[-/.] ?\d{1,4}|(?:\d\d? [A-Z]\w{2,8}|[A-Z]\w{2,8} \d\d?,) \d{4})"
+)
 _MOMENT = rf"{_DATE}[^\]\n\d]{{1,8}}\d\d?[:.]\d\d[^\]\n-]{{0,24}}?|\d\d?:\d\d[^\]\n,]{{0,8}}, {_DATE}"
 
 
@@ -55,9 +58,10 @@ _LOGS = (
         "WhatsApp",
         rf"^\u200e?\[?(?P<time>{_MOMENT})(?:\](?: -)?| [-–]|:) (?:~\s)?(?:(?P<name>[^:\n\"“]{{1,80}}):(?: |$))?",
         # An iPhone puts a left-to-right mark before whatever it adds, in any language.
-        r"\A\u200e.*|\A.{1,99}\.\w{3,4} (?:•.*)?\u200e.*|\u200e\w+ \w+$|\u200e?<[^\W\d][^<> \n]{0,30} [^<>\n]{1,99}>$"
-        r"|\A\S{1,99}\.\w{3,4} \([^()\d]{5,30}\)$|\A(?:(?:image|video|audio|sticker|GIF|document) omitted|null|"
-        r"POLL:\n(?s:.*)|location: https://maps\S+|"
+        r"\A\u200e.*|\A.{1,99}\.\w{3,4} (?:•.*)?\u200e.*|\u200e\w+ \w+$"
+        r"|\u200e?<(?![a-z]+ )[^\W\d][^<> \n]{0,30} [^<>\n]{1,99}>$"
+        r"|\A(?:\S{3}-\d{8}-WA\d+\.\w* \(.*|\S{1,99}\.\w{3,4} \(\w+ (?:attach|a[dn][jeg]|joint|bijge|alleg)\w*\))$"
+        r"|\A(?:(?:image|video|audio|sticker|GIF|document) omitted|null|POLL:\n(?s:.*)|location: https://maps\S+|"
         r"Missed (?:voice|video) call|This message was deleted|You deleted this message|Se eliminó este mensaje|"
         r"Diese Nachricht wurde gelöscht|Du hast diese Nachricht gelöscht|Ce message a été supprimé|Mensagem apagada|"
         r"Essa mensagem foi apagada|Questo messaggio è stato eliminato|Dit bericht is verwijderd)\.?$",
@@ -69,7 +73,7 @@ _LOGS = (
         r"\A(?:Reacted to (?s:.*) with \S+|Hat auf (?s:.*) mit \S+ reagiert|Removed an? \S+ reaction from (?s:.*))\Z"
         # Most other languages share the verb's stem.
         r"|\A(?:\w+ ){0,2}\w*(?:[Rr][eé]a[cg]|реаг)\w* \w{1,4} [\"“„«'](?s:.*) \w{3,7} [^\w\s]\S*\Z"
-        r"|\A已使用.{1,8}回应(?s:.*)"
+        r"|\A已使用.{1,8}回应(?s:.*)|(?<=\n)[^:\n]{1,99}:[^\w\0-\u2190]+$"
         r"|\A(?:Replying to|Antwoord verzenden naar|Antworten auf|Respondiendo a|Répondre à|正在回复)\s?"
         r"[\"“„](?s:.*?)[\"”“](?::|\s*$)",
     ),
@@ -103,17 +107,17 @@ def without_markup(source: Source, text: str) -> str:
 
 def read_log(source: Source, text: str) -> list[Utterance] | None:
     """The messages of a chat log, or None if `text` is none."""
-    firsts = {
-        log: first.start() for log in _LOGS if (first := re.compile(log.opening, re.M).search(text, 0, 3000))
-    }
+    firsts = {log: first.start() for log in _LOGS if (first := re.search(log.opening, text[:3000], re.M))}
     if not firsts:
         return None
     log = min(firsts, key=firsts.__getitem__)
     above, found = text[: firsts[log]], [*re.finditer(log.opening, text, re.M)]
     titled = "Guild: " in above if log.name == "Discord" else not any(map(ends_sentence, above.splitlines()))
-    # Many programs write "[2025-03-14 10:00]". An iPhone's export also has left-to-right marks.
-    generic = log.name == "WhatsApp" and re.match(r"\[\d{4}-", found[0][0]) and "\u200e" not in text
-    if generic or not titled or sum(bool(match["name"]) for match in found) <= len(found) / 4:
+    # Many programs write "[2025-03-14 10:00]". An iPhone's export also has marks of its own.
+    generic = log.name == "WhatsApp" and re.match(r"\[(?:\d{4}-|(?:\d+ )?[A-Z])", found[0][0])
+    dateline = len(found) == 1 and len(re.findall(r"\n.{1,40}: ", text)) > 1
+    unnamed = sum(bool(match["name"]) for match in found) <= len(found) / 4
+    if (generic and not re.search("(?m)\u200e| omitted>?$", text)) or dateline or unnamed or not titled:
         return None
     source.report.format = log.name
     if above.strip():

@@ -70,7 +70,7 @@ def with_times(
         for at, elapsed in zip(moments, _elapsed(source, moments, timed[min(moments) // 2][3], in_order)):
             flat[at] = elapsed
     elif all(":" in cell for cell in typed):
-        flat = _past_midnight(flat, 60 if all(len(cell) < 6 for cell in typed) else 1)
+        flat = _past_midnight(flat, 60 if all(len(cell) < 6 for cell in typed) else 1, in_order)
     for turn, start, end in zip(turns, flat[::2], flat[1::2]):
         if (start, end) != (None, None):
             turn.times = [(0, start, end)]
@@ -118,14 +118,15 @@ def notice_milliseconds(source: Source, turns: Sequence[Utterance]) -> None:
             turn.times = [(at, start and start / 1000, end and end / 1000) for at, start, end in turn.times]
 
 
-def _past_midnight(times: list[float | None], scale: int) -> list[float | None]:
+def _past_midnight(times: list[float | None], scale: int, in_order: bool) -> list[float | None]:
     """Times late and early in the day, with none between, run over midnight. Then 23:59 is no 23 minutes."""
     known = [time * scale for time in times if time is not None]
-    early, late = [time for time in known if time < _DAY / 2], [time for time in known if time >= _DAY / 2]
+    cut = min([_DAY / 2, *known[:in_order]])  # A log may begin in the morning.
+    early, late = [time for time in known if time < cut], [time for time in known if time >= cut]
     falls = any(earlier - later > 0.75 * _DAY for earlier, later in pairwise(known))
-    if not (falls and early and max(late) < _DAY and min(late) - max(early) > _DAY / 2):
+    if not (falls and early and max(late) < _DAY and min(late) - max(early) > _DAY / (4 if in_order else 2)):
         return times
-    return [None if time is None else time * scale + _DAY * (time * scale < _DAY / 2) for time in times]
+    return [None if time is None else time * scale + _DAY * (time * scale < cut) for time in times]
 
 
 def _without_thousands(cell: object, decimal_marks: set[str], unit: float) -> object:

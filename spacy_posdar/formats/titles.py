@@ -21,6 +21,7 @@ _SPOKEN = re.compile(
     r"\b(?:i|you|we|my|it|hi|hello|hey|ok|okay|yeah|yes|so|um|uh|thanks|welcome|good)\b|[?!]", re.I
 )
 _NUMBERED = re.compile(r"[^:\d]+:\s.{0,20}\d")
+_MARKER = re.compile(r"[A-Z]\w+ \w+: \[\d+:[\d:]+\]")  # "Coffee break: [10:30]"
 _MOST_LINES = 200
 
 
@@ -49,7 +50,8 @@ def is_field(text: str) -> bool:
         return False
     lower_case = [word for word in value.split() if word.islower() and len(word) > 3]
     if key["person"]:
-        return " " in value and not lower_case and not (ends_sentence(value) and "," not in value)
+        sentence = ends_sentence(value) and ("," not in value or any(map(str.islower, value.split())))
+        return " " in value and not lower_case and not sentence
     return not (lower_case and ends_sentence(value))
 
 
@@ -67,15 +69,17 @@ def without_headers(source: Source, lines: list[Line]) -> Iterator[Line]:
         source.doubt("header", f"{lines[0].whole!r}: {cause}", f"line {lines[0].number}")
     under_heading = False
     for at, line in enumerate(lines):
-        field = under_heading and is_field(line.whole) and not (source.speakers and line.name)
+        field = under_heading and (is_field(line.whole) or _names_a_speaker(line, counts))
+        field = field and not (source.speakers and line.name)
         # Unless two people are named, a heading that is a sentence may be an interviewer's question.
         asks = ends_sentence(line.text) and (line.name or len(counts) < 2)
         speaks = line.name and (counts[line.name] > 1 or is_role(line.name) or _SPOKEN.search(line.text))
         stays = asks or speaks or not line.text or (line.name and source.speakers)
         under_heading = field or (line.heading and not stays)
+        ends = at + 1 == len(lines) or lines[at + 1].name
         if at < header or under_heading:
             source.set_aside(line.number, line.whole, "in the header" if at < header else "a heading")
-        elif line.name and not line.text and (at + 1 == len(lines) or lines[at + 1].name):
+        elif (line.name and not line.text and ends) or (not line.name and _MARKER.fullmatch(line.text)):
             source.set_aside(line.number, line.whole, "a label without speech")
         else:
             yield line
@@ -89,10 +93,15 @@ def _opens_with_title(lines: Sequence[Line], counts: Counter[str]) -> bool:
         return False
     if {*top.text.split()} & {*" ".join(counts).split()}:
         return False
-    if any(line.name and not line.opens_paragraph for line in lines):
-        return " " in top.name or top.text.istitle()
-    # Every turn is set apart, so it takes a regular cast that speaks in sentences.
-    return " " in top.name and [*counts.values()].count(1) == 1 and ends_sentence(lines[-1].text)
+    apart = any(line.name and not line.opens_paragraph for line in lines)  # unlike the turns
+    return (apart or top.name[-1].isdigit()) and (" " in top.name or (apart and top.text.istitle()))
+
+
+def _names_a_speaker(line: Line, counts: Counter[str]) -> bool:
+    """As in "Chair: Ann Lee", where Ann Lee or AL speaks."""
+    name, _, short = line.text.rstrip(")").partition(" (")
+    known = counts.keys() & {name, short, "".join(word[0] for word in name.split())}
+    return bool(line.name and known and " " in name and is_title(line.text))
 
 
 def _count_header_lines(lines: Sequence[Line], counts: Counter[str]) -> int:

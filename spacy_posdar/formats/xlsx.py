@@ -64,11 +64,8 @@ def _unite(source: Source, found: list[tuple[str, Dialogue]]) -> None:
             placed.append((table, keys))
     for table, keys in placed:
         table.header, table.text_column = [*names.values()], [*names].index(keys[table.text_column])
-        if keys != [*names]:
-            table.rows = [
-                [cells.get(key, "") for key in names]
-                for cells in (dict(zip(keys, row)) for row in table.rows)
-            ]
+        keyed = (dict(zip(keys, row)) for row in table.rows)
+        table.rows = [[cells.get(key, "") for key in names] for cells in keyed]
 
 
 def _fill_down(rows: Rows, merged: Ranges, header_row: int, text_columns: list[int]) -> None:

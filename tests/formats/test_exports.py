@@ -155,3 +155,49 @@ def test_a_slack_export(save, tmp_path):
     [dialogue] = read(tmp_path)
     assert (dialogue.id, list(dialogue)) == ("shop/2025-03-03", [("Ann", "@bo R&D, @here: see")])
     assert dialogue.turns[0].fields["ts"] == "1741000000.1"
+
+
+@pytest.mark.parametrize(
+    "stamp", ["12 Jun 2024, 09:00 -", "June 12, 2024, 9:00 PM -", "[2024-06-12, 9:00:00 AM]"]
+)
+@pytest.mark.parametrize("added", ["<Media omitted>", "sticker omitted"])
+def test_whatsapp_with_other_dates(said, stamp, added):
+    assert said("a.txt", f"{stamp} Ann: Open?\n{stamp} Cy: {added}\n{stamp} Bo: Yes.\n") == TALK
+
+
+@pytest.mark.parametrize(
+    "text", ["report.pdf (see page two)", "a.pdf (final version)", "I mean <the other one>"]
+)
+@pytest.mark.parametrize("added", ["a.pdf (Datei angehängt)", "IMG-20240612-WA0001.jpg (dosya ekli)"])
+def test_whatsapp_keeps_typed_brackets(said, text, added):
+    assert said("a.txt", f"13/06/24, 09:00 - Ann: {text}\n13/06/24, 09:01 - Bo: {added}\n") == [("Ann", text)]
+
+
+def test_a_spoken_duration_is_no_teams_time(save):
+    text = (
+        "Ann 58 seconds\nHow long?\n\nBo 1 minute 8 seconds\nRoughly 5 minutes\n\nAnn 1 hour 2 seconds\nOK."
+    )
+    expected = [("Ann", "How long?", 58), ("Bo", "Roughly 5 minutes", 68), ("Ann", "OK.", 3602)]
+    assert timed(save("a.txt", text)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("fathom.txt", "@0:00 - Ann\nOpen?\nBOOKMARK - WATCH\n@0:05 - Bo\nYes.\n"),
+        (
+            "zoom.txt",
+            "10:00:00 From Ann to Everyone:\n\tOpen?\n\tCy:👍\n10:00:05 From Bo to Everyone:\n\tYes.\n",
+        ),
+        ("youtube.sbv", "0:00:00.000,0:00:03.000\nAnn: Open?[br]Bo: Yes.\n"),
+        ("fireflies.json", {"sentences": [{"speaker_name": who, "raw_text": text} for who, text in TALK]}),
+        ("jobs.json", [{"name": n, "role": r, "content": t} for (n, t), r in zip(TALK, ["System", "Tool"])]),
+    ],
+)
+def test_variants_of_an_export(said, name, content):
+    assert said(name, content) == TALK
+
+
+@pytest.mark.parametrize("header", ["SPKR_ID,BegTime,EndTime,text", "spk_name,tmin,tmax,text"])
+def test_columns_of_linguists_programs(save, header):
+    assert timed(save("a.csv", f"{header}\nAnn,1.5,2,Open?\n")) == [("Ann", "Open?", 1.5)]

@@ -227,8 +227,13 @@ def test_nobody(said):
     assert said("a.txt", "Ann: Hi.\n(nobody): Hm.\nAnn: Bye.")[1] == (None, "Hm.")
 
 
-@pytest.mark.parametrize("title", ["Weekly Sync: March Planning", "Episode 12: The lost parcel"])
-@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize(
+    ("title", "gap"),
+    [
+        ("Weekly Sync: March Planning", "\n"),
+        *(("Episode 12: The lost parcel", gap) for gap in ("\n", "\n\n")),
+    ],
+)
 def test_a_title_with_a_colon_is_set_aside_unless_it_is_a_listed_speaker(said, title, gap):
     text = f"{title}\n\n" + gap.join(f"{who}: {text}" for who, text in TALK * 2)
     with pytest.warns(UserWarning, match="set aside as a title"):
@@ -254,3 +259,36 @@ def test_a_paragraph_of_short_turns_is_no_header(said, opening):
 def test_what_only_resembles_an_export_keeps_its_words(said, text, last):
     who, speech = said("a.txt", text)[-1]
     assert (who, speech[-len(last[1]) :]) == last
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Eva Lund: Happy New Year\n\nSam: Thanks!\n\nKim: Tea?\n\nSam: Yes.\n\nKim: Good.",
+        "Interviewee: Born in Ohio, 1950.\nDoctor: Where?\nNurse: Akron.",
+        "Ann: When?\nBo: [14:30]\nAnn: Sure?\nBo: Yes.",
+        "10:15 works for me.\n11:00 is better.\nFine.",
+    ],
+)
+def test_speech_that_looks_like_a_title_or_a_time_is_kept(said, text):
+    turns = said("a.txt", text, warn=[].append)
+    assert [": ".join(filter(None, turn)) for turn in turns] == [*filter(None, text.split("\n"))]
+
+
+@pytest.mark.parametrize(
+    "between",
+    ["**Coffee break:** \\[10:30\\]", "## Hours\n\nChair: Ann Lee (AL)", "## Hours\n\nLead: Bo Kim"],
+)
+def test_a_marker_or_a_chair_between_turns_is_no_speech(said, between):
+    text = f"AL: Open?\n\nBK: Yes.\n\n{between}\n\nAL: Open?\n\nBK: Yes."
+    assert said("a.md", text) == [("AL", "Open?"), ("BK", "Yes.")] * 2
+
+
+def test_a_log_runs_from_the_morning_past_midnight(save):
+    [dialogue] = read(save("a.txt", "[09:00] Ann: Ready?\n[23:59] Bo: Yes.\n[00:05] Ann: Good."))
+    assert [turn.start / 60 for turn in dialogue.turns] == [540, 1439, 1445]
+
+
+def test_a_dated_first_line_makes_no_chat_export(said):
+    turns = said("a.txt", "12/06/2024 10:00 - Meeting: Budget\nAnn: Open?\nBo: Yes.", warn=[].append)
+    assert turns[-2:] == [("Ann", "Open?"), ("Bo", "Yes.")]
