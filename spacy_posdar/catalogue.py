@@ -16,7 +16,7 @@ from .errors import InputError
 if TYPE_CHECKING:
     from spacy.language import Language
 
-DEFAULT, DEFAULT_LIVE = "conversation", "conversation-live"
+DEFAULT, DEFAULT_LIVE = "general", "live"
 FACTORY = "dialogue_act_tagger"
 # Each entry point names a package whose subfolders are models.
 ENTRY_POINTS = "spacy_posdar_models"
