@@ -5,7 +5,7 @@ Listing the models imports neither spaCy nor torch.
 
 import json
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import distributions, entry_points
 from importlib.resources import files
 from pathlib import Path
@@ -47,6 +47,10 @@ class ModelInfo:
     def part(self, kind: str) -> Path:
         self.check_installed()
         return self.folder / self.parts[kind]
+
+    @cached_property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(json.loads((self.part("tagger") / "meta.json").read_bytes())["component"]["labels"])
 
     @property
     def notice(self) -> str:

@@ -165,12 +165,13 @@ def act_records(doc: Doc, key: str = ACTS_KEY) -> list[ActRecord]:
     ]
 
 
-def _token_label(token: Token) -> str | None:
-    return _label(token.doc[token.i : token.i + 1])
+# The Matcher refuses None, so a token has "" for nothing, as with spaCy's own attributes.
+def _token_label(token: Token) -> str:
+    return _label(token.doc[token.i : token.i + 1]) or ""
 
 
-def _token_speaker(token: Token) -> str | None:
-    return _speaker(token.doc[token.i : token.i + 1])
+def _token_speaker(token: Token) -> str:
+    return _speaker(token.doc[token.i : token.i + 1]) or ""
 
 
 _GETTERS: dict[Any, dict[str, Any]] = {

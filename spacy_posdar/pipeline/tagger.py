@@ -12,7 +12,7 @@ from spacy.tokens import Doc, Span
 from spacy.training import Example
 from thinc.api import Model
 
-from ..catalogue import DEFAULT, FACTORY
+from ..catalogue import DEFAULT, FACTORY, models
 from ..doc.acts import set_acts
 from ..doc.gold import attrs_of
 from ..doc.groups import ACTS_KEY
@@ -82,9 +82,11 @@ class DialogueActTagger(NetworkPipe):
     @property
     def labels(self) -> tuple[str, ...]:
         """The acts that it can give."""
-        if not self.model.shims and not self.has_own_architecture:
-            self.require_weights()
-        return tuple(self.cfg.get("labels", ()))
+        if self.model.shims or self.has_own_architecture:
+            return tuple(self.cfg.get("labels", ()))
+        # spaCy asks even while it opens a saved pipeline, which needs no ready model.
+        info = models().get(self.pretrained)
+        return () if info is None or info.install else info.labels
 
     @property
     def label_data(self) -> list[str]:

@@ -18,6 +18,7 @@ from ..pipeline.tagger import tagger_of
 from ..records import Dialogue
 from ..scoring import match_acts, score_matches
 from .calibrate import calibrate
+from .optimizer import build_fix_optimizer_v1
 from .warm_start import share_of_english, start_from
 
 _CONFIG = Path(__file__).with_name("table.cfg")
@@ -78,6 +79,7 @@ def fit(
                 start_from(tagger_of(nlp), origin)
             _train(nlp, lambda *_: report(next(done), total))
             results.append(Fitted(nlp, origin, _calibrate_and_score(nlp, dev)))
+            build_fix_optimizer_v1()(nlp)
             nlp.config["paths"].update(train=None, dev=None)
     best = max(
         results, key=lambda fitted: fitted.scores["accuracy"] - _WORTH_A_LICENCE * (fitted.start != "scratch")

@@ -1,12 +1,14 @@
 """Adam for torch weights: one fused step, and clipping by the global norm, which Thinc's own lacks."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 import torch
-from thinc.api import Model, Optimizer, PyTorchShim, registry
+from spacy.language import Language
+from spacy.util import registry
+from thinc.api import Model, Optimizer, PyTorchShim
 
 from ..nn.adapter import layer_of
 from . import checkpoints
@@ -38,6 +40,20 @@ def build_adam_v1(
     optimizer.checkpoint = Path(checkpoint) if checkpoint else None
     optimizer.checkpoint_every = checkpoint_every
     return optimizer
+
+
+@registry.callbacks("spacy_posdar.fix_optimizer.v1")
+def build_fix_optimizer_v1(*, keep_checkpoint: bool = True) -> Callable[[Language], Language]:
+    """Fills in the optimizer's variables, which `spacy debug data` and `nlp.resume_training()` cannot read."""
+
+    def fill_in(nlp: Language) -> Language:
+        optimizer = nlp.config.interpolate()["training"]["optimizer"]
+        if not keep_checkpoint:
+            optimizer.pop("checkpoint", None)
+        nlp.config["training"]["optimizer"] = optimizer
+        return nlp
+
+    return fill_in
 
 
 class Adam(Optimizer):

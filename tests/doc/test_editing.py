@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from samples import TEXT, acts, confidences, links
-from spacy.tokens import Doc, DocBin, Span
+from spacy.tokens import Doc, DocBin, Span, SpanGroup
 
 from spacy_posdar import make_dialogue
 from spacy_posdar.acts import act_records
@@ -24,6 +24,13 @@ WAYS = {
 def merge(doc, start, end):
     with doc.retokenize() as retokenizer:
         retokenizer.merge(doc[start:end])
+
+
+def delete(doc, *numbers):
+    # In spaCy 3.8, `del group[i]` removes the wrong span, and `del group[0]` corrupts memory.
+    group = doc.spans["dialogue_acts"]
+    kept = [act for number, act in enumerate(group) if number not in numbers]
+    doc.spans["dialogue_acts"] = SpanGroup(doc, attrs=group.attrs, spans=kept)
 
 
 def split(doc, number):
@@ -82,9 +89,8 @@ def test_edits_stay(nlp, way):
     group, (question, answer, statement, _) = doc.spans["dialogue_acts"], doc._.dialogue_acts
     doubt = statement._.dialogue_act_scores["opinion"]
     group[2] = Span(doc, statement.start, statement.end, "opinion")
-    del group[3]
-    del group[0]
-    group.append(Span(doc, question.start, question.end, "my_label"))
+    delete(doc, 0, 3)
+    doc.spans["dialogue_acts"].append(Span(doc, question.start, question.end, "my_label"))
     merge(doc, 3, 7)
     doc = WAYS[way](doc)
     assert acts(doc) == [
@@ -100,7 +106,7 @@ def test_edits_stay(nlp, way):
 
 def test_a_link_to_a_deleted_act_is_gone(nlp):
     doc = nlp(TEXT)
-    del doc.spans["dialogue_acts"][0]
+    delete(doc, 0)
     assert links(doc) == []
 
 

@@ -1,10 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from samples import acts, confidences, made_up
+from samples import acts, confidences, links, made_up
 
 from spacy_posdar import LiveTagger, make_dialogue
 from spacy_posdar.pipeline import live
+from spacy_posdar.records import Utterance
 
 TURNS = [(speaker, text) for speaker, text, _ in made_up(0, 30)] + [
     ("C", "No. I moved out last year. Did you?"),
@@ -25,6 +26,11 @@ def test_pushes_equal_the_whole_dialogue(tagging, segment):
     found = pushed(LiveTagger(segment=segment), TURNS)
     assert [act[:2] for act in found] == [act[1:] for act in acts(doc)]
     assert [act[2] for act in found] == pytest.approx(confidences(doc), abs=1e-4)
+    call = LiveTagger(segment=segment)
+    records = [act for turn in TURNS for act in call.push_turn(Utterance(*turn))]
+    assert [
+        (act.text, records[act.responds_to].text) for act in records if act.responds_to is not None
+    ] == links(doc)
 
 
 def test_it_tells_listening_from_interrupting():
@@ -81,8 +87,44 @@ def test_a_bundled_model_that_reads_ahead_is_refused():
         LiveTagger("meeting")
 
 
-def test_a_push_is_cut_as_the_conversation_model_cuts(nlp):
+def test_conversation_live_cuts_as_the_conversation_model_does(tagging):
+    nlp = tagging(pretrained="conversation")
     text = "I saw Dr. Smith today. He likes fruit, e.g. Apples and pears. Hello. Let's see."
-    pushed = [act.text for act in LiveTagger().push("a", text)]
+    pushed = [act.text for act in LiveTagger("conversation-live").push("a", text)]
     assert pushed == [act.text for act in nlp(text)._.dialogue_acts]
     assert pushed[1] == "He likes fruit, e.g. Apples and pears."
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("mm-hmm", False), ("okay", False), ("", False), ("wait, stop", True), ("but why", True)],
+)
+def test_interrupts(text, expected):
+    call = LiveTagger()
+    call.push("agent", "Your parcel left the depot this morning,")
+    state = call.to_bytes()
+    assert call.interrupts("caller", text) is expected
+    assert call.to_bytes() == state
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("yes please", True),
+        ("No.", False),
+        ("yeah no don't do that", False),
+        ("what time is it", None),
+        (" ", None),
+    ],
+)
+def test_confirms(text, expected):
+    call = LiveTagger()
+    call.push("agent", "Shall I send it to your office?")
+    state = call.to_bytes()
+    assert call.confirms("caller", text) is expected
+    assert call.to_bytes() == state
+
+
+def test_a_model_without_cues_says_so():
+    with pytest.raises(ValueError, match="conversation-live cannot answer `confirms`"):
+        LiveTagger("conversation-live").confirms("caller", "yes")

@@ -79,7 +79,7 @@ def test_two_taggers_share_a_doc_under_two_keys(nlp, tagging):
 def test_a_second_tagger_does_not_overwrite_the_first(tagging):
     both = tagging()
     both.add_pipe("dialogue_act_tagger", "second", config={"pretrained": "meeting"})
-    with pytest.raises(ValueError, match=r"second would overwrite .* spans_key"):
+    with pytest.raises(ValueError, match=r"second would overwrite .*spans_key"):
         both(TEXT)
     assert labels(both(TEXT, disable=["dialogue_act_tagger"]))[0] == "elicit_inform"
 

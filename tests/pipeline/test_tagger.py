@@ -172,5 +172,6 @@ def test_the_meeting_model(tagging):
         ("It is light today. But yeah, maybe other topics will come up.", ["statement", "statement"]),
     ],
 )
-def test_everyday_talk_that_switchboard_would_mislead_on(nlp, text, expected):
+def test_everyday_talk_that_switchboard_would_mislead_on(tagging, text, expected):
+    nlp = tagging(pretrained="conversation")
     assert [act.label_ for act in nlp(text)._.dialogue_acts] == expected
