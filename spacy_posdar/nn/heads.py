@@ -111,5 +111,5 @@ class CueHead(nn.Module):
 
     def decode(self, logits: Tensor) -> dict[str, list[str]]:
         """Each cue's value for each utterance."""
-        best = (own.argmax(1).tolist() for own in logits.split(self.sizes, 1))
+        best = (own.argmax(1).cpu().tolist() for own in logits.split(self.sizes, 1))
         return {cue: [values[number] for number in own] for (cue, values), own in zip(CUES.items(), best)}
