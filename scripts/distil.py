@@ -45,10 +45,14 @@ def _taught(
 def _save(
     teacher: DialogueActTagger, taught: Iterable[tuple[list[Utterance], np.ndarray]], path: Path
 ) -> None:
-    docs, attrs = DocBin(["ORTH", "SENT_START"]), {"target_labels": list(teacher.labels)}
+    docs, labels = DocBin(["ORTH", "SENT_START"]), list(teacher.labels)
     for acts, targets in taught:
         linked = teacher.network.settings.links
-        docs.add(make_gold_doc(teacher.nlp, acts, linked=linked, targets=targets.astype(np.float16), **attrs))
+        docs.add(
+            make_gold_doc(
+                teacher.nlp, acts, linked=linked, targets=targets.astype(np.float16), target_labels=labels
+            )
+        )
     with atomic_write(path) as file:
         file.write(docs.to_bytes())
 

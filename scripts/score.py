@@ -169,7 +169,7 @@ def by_concepts(model: str, corpus: Path, scheme: str) -> None:
     ours = concepts(info.scheme if (info := catalogue.models().get(model)) else catalogue.DEFAULT)
     matches = _matches(gold, _tag(tagger_of(catalogue.load(model)), gold, False))
     scores = label_scores(
-        (theirs[act.label], given and ours.get(given.label or ""))
+        (theirs[act.label], ours.get(given.label or "") if given else None)
         for act, given, *_ in matches
         if act.label in theirs
     )

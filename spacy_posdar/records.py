@@ -113,7 +113,8 @@ class Dialogue:
 
 def join_acts(acts: list[Utterance]) -> tuple[str, list[int]]:
     """The text of the turn that these acts make up, and where each starts in it."""
-    parts, starts, end = [], [], 0
+    parts: list[str] = []
+    starts, end = [], 0
     for number, act in enumerate(acts):
         # Languages without spaces have none between their sentences either.
         gap = " " if number and act.offset != (acts[number - 1].offset or 0) + len(parts[-1]) else ""

@@ -50,7 +50,7 @@ def _places(acts: Sequence[Utterance]) -> np.ndarray:
 def score_matches(matches: Sequence[Match]) -> dict[str, Any]:
     """`label_scores`, plus DSER (the share of gold utterances not found exactly), links and calibration."""
     labelled = [(match.gold.label, match.predicted) for match in matches if match.gold.label]
-    scores = label_scores((label, given and given.label) for label, given in labelled)
+    scores = label_scores((label, given.label if given else None) for label, given in labelled)
     scores["dser"] = 1 - sum(match.exact for match in matches) / len(matches) if matches else None
     right = sum(match.link_right for match in matches)
     gold = sum(match.gold.responds_to is not None for match in matches)

@@ -69,7 +69,7 @@ def measure(corpus: Path) -> None:
 
     def lines(talks: list, whole_turns: bool = False) -> list[str]:
         return [
-            make_gold_doc(blank, [(*pair, None) for pair in said], whole_turns=whole_turns).text
+            make_gold_doc(blank, [(who, text, None) for who, text in said], whole_turns=whole_turns).text
             for said in talks
         ]
 

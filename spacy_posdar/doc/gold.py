@@ -32,7 +32,8 @@ def make_gold_doc(
     it does if there is any. spaCy's commands rebuild their input from the text alone, so the speakers stand in it.
     """
     given = [act if isinstance(act, Utterance) else Utterance(*act) for act in utterances]
-    acts, numbers = [], {}
+    acts: list[Utterance] = []
+    numbers = {}
     for number, act in enumerate(given):
         if text := " ".join(act.text.split()):
             numbers[number] = len(acts)
@@ -40,7 +41,8 @@ def make_gold_doc(
             turn = -1 - number if alone else None if whole_turns and act.speaker is not None else act.turn
             acts.append(Utterance(act.speaker, text, act.label, turn=turn, offset=act.offset))
     letters: dict[str, str] = {}
-    lines, turns, speakers, chars, sentences, end = [], [], [], [], [], 0
+    speakers: list[str] = []
+    lines, turns, chars, sentences, end = [], [], [], [], 0
     for own in Dialogue("", acts).by_turn():
         (text, starts), speaker = join_acts(own), own[0].speaker
         name = NOBODY if any(speakers[-1:]) or ":" in text or "：" in text else ""
@@ -61,7 +63,8 @@ def make_gold_doc(
     start_sentences(doc, np.isin(doc.to_array("IDX"), sentences).nonzero()[0])
     set_group(doc, TURNS_KEY, spans_at(doc, turns, speakers))
     spans = [
-        Span(doc, *bounds, act.label or "") for bounds, act in zip(token_bounds(doc, places).tolist(), acts)
+        Span(doc, start, end, act.label or "")
+        for (start, end), act in zip(token_bounds(doc, places).tolist(), acts)
     ]
     links = [
         None if (target := given[number].responds_to) is None else numbers.get(target) for number in numbers
@@ -95,7 +98,7 @@ def labelled_utterances(doc: Doc, key: str = ACTS_KEY) -> Located:
     located = turns.cut([edge for act in acts for edge in act[:2]])
     acts.insert(0, (-1, -1, ""))
     starts, ends = located.chars
-    around = np.searchsorted([act[0] for act in acts], starts, side="right") - 1
+    around: np.ndarray = np.searchsorted([act[0] for act in acts], starts, side="right") - 1
     for utterance, number, start in zip(located.utterances, around.tolist(), starts.tolist()):
         utterance.label = acts[number][2] or None if start < acts[number][1] else None
     if has_links(doc, key):

@@ -75,7 +75,7 @@ def span_at(group: SpanGroup | None, start_char: int, end_char: int) -> Span | N
     spans = list(group)
     for number, span in enumerate(sorted(spans, key=attrgetter("start"))):
         if span is not spans[number]:
-            group[number] = span
+            group[number] = span  # type: ignore[index]
     group.attrs["sorted"] = [len(group), group[-1].start_char, group[max(len(group) - 2, 0)].start_char]
     return span_at(group, start_char, end_char)
 

@@ -6,6 +6,7 @@ from torch import Tensor, nn
 
 from .batch import UNKNOWN
 from .gru import take
+from .products import linear
 
 # A link reaches this many utterances back, which covers 99.7% of those in the training data.
 LINK_REACH = 12
@@ -30,8 +31,9 @@ class BoundaryHead(nn.Module):
     def forward(self, states: Tensor) -> Tensor:
         """The logits [words] for the word layer's states [words, 2 * word width]."""
         ahead, behind = states.chunk(2, 1)
-        gaps = torch.cat([ahead.roll(1, 0), behind], 1)
-        return self.output(self.hidden(gaps).relu_())[:, 0]
+        gaps = torch.cat([ahead[:-1], behind[1:]], 1)
+        hidden = linear(gaps, self.hidden.weight, self.hidden.bias, bfloat16=False).relu_()
+        return nn.functional.pad(self.output(hidden)[:, 0], (1, 0))
 
     @staticmethod
     def loss(logits: Tensor, starts: np.ndarray, turn_lengths: np.ndarray) -> Tensor:
@@ -64,7 +66,8 @@ class LinkHead(nn.Module):
         `speakers` covers the earlier keys too; `positions` counts the utterances within reach before each.
         """
         width = len(self.output)
-        none, queries, keys = self.project(inputs).split_with_sizes([1, width, width], 1)
+        projected = linear(inputs, self.project.weight, self.project.bias, bfloat16=False)
+        none, queries, keys = projected.split_with_sizes([1, width, width], 1)
         if earlier_keys is not None:
             keys = torch.cat([earlier_keys, keys])
         own = np.arange(len(keys) - len(inputs), len(keys))[:, None]
@@ -74,12 +77,15 @@ class LinkHead(nn.Module):
         same = theirs == speakers[own]
         changes = (theirs != speakers[np.maximum(own - back + 1, 0)]).cumsum(1)
         between = np.minimum(changes, _MOST_CHANGES) * (_MOST_OWN + 1) + np.minimum(same.cumsum(1), _MOST_OWN)
-        pairs = take(keys, candidates.ravel()).add_(take(self.between, between.ravel()))
-        scores = (pairs.view(-1, LINK_REACH, width) + self.distances).add_(
-            queries[:, None]
-        ).relu_() @ self.output
-        barred = torch.as_tensor(same | (back > positions[:, None]), device=scores.device)
-        return torch.cat([none, scores.masked_fill(barred, -torch.inf)], 1), keys
+        rows, columns = (~same & (back <= positions[:, None])).nonzero()
+        relations = (self.between[:, None] + self.distances).view(-1, width)
+        pairs = take(relations, between[rows, columns] * LINK_REACH + columns)
+        scores = (
+            pairs.add_(take(keys, candidates[rows, columns])).add_(take(queries, rows)).relu_() @ self.output
+        )
+        logits = nn.functional.pad(none, (0, LINK_REACH), value=-torch.inf)
+        places = torch.as_tensor(rows * (1 + LINK_REACH) + 1 + columns, device=scores.device)
+        return logits.put(places, scores), keys
 
     @staticmethod
     def loss(logits: Tensor, distances: np.ndarray) -> Tensor:

@@ -120,8 +120,8 @@ class Seq2Seq(nn.Module):
             places = np.array(
                 [numbers + batch.before.repeat(lengths) + 1, totals.repeat(lengths)], np.float32
             )
-            positions, totals = torch.as_tensor(places, device=device).unbind()
-            parts.append(self.encode_position(positions, totals, self.settings.position_width))
+            positions, sizes = torch.as_tensor(places, device=device).unbind()
+            parts.append(self.encode_position(positions, sizes, self.settings.position_width))
         features = torch.cat([*parts, utterances] if self.settings.shortcut else parts, 1)  # eq. 7
         labels, decoder_states = self._label(batch, self.output(features), states, packing, lengths)
         links = keys = None

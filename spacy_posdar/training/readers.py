@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 from spacy.language import Language
 from spacy.tokens import Doc, DocBin
@@ -74,5 +75,9 @@ def _windows(nlp: Language, doc: Doc, tokens: int, whole_turns: bool) -> Iterato
         taught = (
             {"targets": part.targets, "target_labels": attrs["target_labels"]} if "targets" in attrs else {}
         )
-        options = {"id": attrs.get("id"), "whole_turns": whole_turns, "linked": has_links(doc)}
+        options: dict[str, Any] = {
+            "id": attrs.get("id"),
+            "whole_turns": whole_turns,
+            "linked": has_links(doc),
+        }
         yield make_gold_doc(nlp, part.utterances, window=(before + start, total), **options, **taught)
