@@ -74,9 +74,9 @@ def models() -> dict[str, ModelInfo]:
     return dict(sorted(found.items(), key=lambda named: (not named[0].startswith(DEFAULT), named[0])))
 
 
-def model_info(name: str) -> ModelInfo:
+def model_info(name: str, option: str = "pretrained") -> ModelInfo:
     if name not in models():
-        raise InputError(f"pretrained: got {name!r}, expected one of {', '.join(models())}")
+        raise InputError(f"{option}: got {name!r}, expected one of {', '.join(models())}")
     return models()[name]
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
+from spacy_posdar import catalogue
 from spacy_posdar.cli import options
 from spacy_posdar.cli.console import progress_bar, say
 from spacy_posdar.cli.tables import Table, read_splits
@@ -33,8 +34,8 @@ def train(
         str | None, Option(metavar="CODE", help="spaCy's code for a language written without spaces: zh, ja.")
     ] = None,
     start: Annotated[
-        Literal["auto", "scratch", "meeting", "conversation"],
-        Option(help="The weights to start from. auto tries scratch and, for English, meeting."),
+        str,
+        Option(metavar="NAME", help="scratch, or a ready model. auto tries scratch and, for English, meeting."),
     ] = "auto",
     seed: Annotated[int, Option(metavar="N", help="For the split and the training.")] = 0,
     encoding: options.Encoding = None,
@@ -42,6 +43,8 @@ def train(
     columns: Columns,
 ) -> None:
     """Train a tagger on a table of labelled utterances."""
+    if start not in ("auto", "scratch"):
+        catalogue.model_info(start, "--start").check_installed()
     _check_output(output, [table, dev or table])
     training, held_out = read_splits(table, dev, columns, encoding, seed)
     counts = _check_labels(table, training, held_out)
@@ -116,8 +119,10 @@ def _card(fitted: "Fitted", table: Path, counts: Counter[str]) -> str:
     terms = (
         f"The weights that it started from are under {licence}."
         if licence
-        else "It holds no bundled weights."
+        else "It started from no other weights."
     )
+    if fitted.nlp.lang == "en":
+        terms += " The segmenter in `dialogue_act_tagger/segmenter` has its own `LICENCE.md`."
     labels = "".join(f"    {count:>7,}  {printable(label)}\n" for label, count in counts.most_common())
     return (
         f"# Dialogue act tagger\n\nMade by `posdar train`: {_summary(fitted)}.\n\n"

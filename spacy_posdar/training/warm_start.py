@@ -12,7 +12,7 @@ from ..models.excerpt import Excerpt
 from ..pipeline.tagger import DialogueActTagger, tagger_of
 from ..records import Utterance
 
-_ENCODER = ("embedding.", "word_gru.", "utterance_gru.")
+_ENCODER = ("embedding.", "word_gru.", "utterance_gru.", "boundary_head.")
 
 
 def share_of_english(texts: Iterable[str]) -> float:
@@ -44,7 +44,7 @@ def start_from(tagger: DialogueActTagger, model: str) -> None:
     source = tagger_of(catalogue.load(model))
     weights = wrapper.weights_of(source.network)
     own, theirs = tagger.model.attrs["description"], source.model.attrs["description"]
-    kept = {name: own["settings"][name] for name in ("dropout", "links", "cues")}
+    kept = {name: own["settings"][name] for name in ("dropout", "boundaries", "links", "cues")}
     description = theirs | {"settings": theirs["settings"] | kept, "outputs": own["outputs"]}
     if theirs["lexicon"] and own["lexicon"]:
         known = theirs["lexicon"]["words"]
@@ -57,7 +57,7 @@ def start_from(tagger: DialogueActTagger, model: str) -> None:
     wrapper.build(tagger.model, description, source.model.attrs["base_folder"])
     if tagger.labels != source.labels:
         weights = {
-            key: value for key, value in weights.items() if key.startswith((*_ENCODER, "boundary_head."))
+            key: value for key, value in weights.items() if key.startswith(_ENCODER)
         }
     tagger.network.load_state_dict(weights, strict=False)
     tagger.model.attrs["licence"] = source.model.attrs["licence"]

@@ -32,7 +32,7 @@ def test_train_then_load_evaluate_and_tag(posdar, tmp_path):
     write_table("coded.csv", range(20), typed)
     write_table("test.csv", range(50, 55), typed)
     assert "held-out rows, trained from scratch" in posdar("train", "coded.csv", "-o", "model").stdout
-    assert "no bundled weights" in (tmp_path / "model" / "README.md").read_text()
+    assert "no other weights" in (tmp_path / "model" / "README.md").read_text()
     nlp = spacy.load(tmp_path / "model")
     assert labels(nlp(as_text(made_up(70)))) == [f"My {label}" for *_, label in made_up(70)]
     scores = json.loads(posdar("evaluate", "test.csv", "--model", "model", "--json").stdout)
