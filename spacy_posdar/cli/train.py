@@ -35,7 +35,9 @@ def train(
     ] = None,
     start: Annotated[
         str,
-        Option(metavar="NAME", help="scratch, or a ready model. auto tries scratch and, for English, meeting."),
+        Option(
+            metavar="NAME", help="scratch, or a ready model. auto tries scratch and, for English, meeting."
+        ),
     ] = "auto",
     seed: Annotated[int, Option(metavar="N", help="For the split and the training.")] = 0,
     encoding: options.Encoding = None,

@@ -17,8 +17,7 @@ def save_splits(splits: dict[str, list[Dialogue]], folder: Path) -> None:
     nlp = spacy.blank("en")
     with ExitStack() as drafts:
         for split, dialogues in splits.items():
-            linked = any(act.responds_to is not None for each in dialogues for act in each.utterances)
-            docs = (make_gold_doc(nlp, each.utterances, id=each.id, linked=linked) for each in dialogues)
+            docs = (make_gold_doc(nlp, each.utterances, id=each.id, linked=each.linked) for each in dialogues)
             draft = drafts.enter_context(staged(folder / f"{split}.spacy"))
             DocBin(attrs=["ORTH", "SENT_START"], docs=docs).to_disk(draft)
 

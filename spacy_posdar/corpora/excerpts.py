@@ -49,7 +49,7 @@ def read_excerpts(path: str | Path) -> list[Dialogue]:
                     f"{act.responds_to} is not the index of an earlier utterance"
                 )
         fields = {"source": excerpt.source, **(excerpt.model_extra or {})}
-        excerpts.append(Dialogue(f"{excerpt.source}/{excerpt.dialogue}", acts, fields=fields))
+        excerpts.append(Dialogue(f"{excerpt.source}/{excerpt.dialogue}", acts, fields=fields, linked=True))
     return excerpts
 
 

@@ -56,8 +56,6 @@ def start_from(tagger: DialogueActTagger, model: str) -> None:
         weights["embedding.weight"] = torch.cat([rows[: len(known) + 1], added, rows[len(known) + 1 :]])
     wrapper.build(tagger.model, description, source.model.attrs["base_folder"])
     if tagger.labels != source.labels:
-        weights = {
-            key: value for key, value in weights.items() if key.startswith(_ENCODER)
-        }
+        weights = {key: value for key, value in weights.items() if key.startswith(_ENCODER)}
     tagger.network.load_state_dict(weights, strict=False)
     tagger.model.attrs["licence"] = source.model.attrs["licence"]

@@ -19,7 +19,7 @@ _ACT = re.compile(r"(?:(\d+):)?(\d+)-(\d+)([a-z]+)(?:>(\d+))?")
 def excerpt_of(dialogue: Dialogue, acts: list[Utterance]) -> Dialogue:
     """The excerpt that these pieces of the dialogue's turns make."""
     opens = (acts[0].turn, acts[0].offset) == (0, 0)
-    return Dialogue(dialogue.id, acts, fields={**dialogue.fields, "opens": opens})
+    return Dialogue(dialogue.id, acts, fields={**dialogue.fields, "opens": opens}, linked=True)
 
 
 def read_labels(folder: Path, dialogues: Mapping[str, Dialogue]) -> Iterator[Dialogue]:

@@ -20,7 +20,8 @@ def is_voice(path: Path) -> bool:
 
 
 def read_written(path: Path) -> Iterator[Dialogue]:
-    lines = enumerate(map(str.strip, path.read_text(encoding="utf-8-sig").split("\n")), 1)
+    text = path.read_text(encoding="utf-8-sig")
+    lines, linked = enumerate(map(str.strip, text.split("\n")), 1), bool(re.search(r">\d+\]", text))
     blocks = (block for filled, block in groupby(lines, lambda line: bool(line[1])) if filled)
     for count, block in enumerate(blocks):
         acts: list[Utterance] = []
@@ -29,7 +30,7 @@ def read_written(path: Path) -> Iterator[Dialogue]:
                 _add_turn(acts, line, turn, is_voice(path))
             except InputError as error:
                 raise InputError(f"{path}, line {number}: {error}") from None
-        yield Dialogue(f"written/{path.stem}-{count}", acts, fields={"source": "written"})
+        yield Dialogue(f"written/{path.stem}-{count}", acts, fields={"source": "written"}, linked=linked)
 
 
 def _add_turn(acts: list[Utterance], line: str, turn: int, voice: bool) -> None:
