@@ -29,7 +29,8 @@ def main(
             act.turn = act.offset = None  # whole turns, whatever the corpus's lines
         calibrate_cuts(pipe, gold)
     elif pipe.network.settings.boundaries:
-        calibrate_cuts(pipe, gold)
+        if not pipe.model.attrs["base_folder"]:  # a transformer's cuts depend on the turns around them
+            calibrate_cuts(pipe, gold)
         calibrate(pipe, gold, "auto")
     else:
         calibrate(pipe, gold, "lines")

@@ -174,9 +174,8 @@ def by_concepts(model: str, corpus: Path, scheme: str) -> None:
         if act.label in theirs
     )
     frequent = {concept: own["f"] for concept, own in scores["per_label"].items() if own["support"] >= 20}
-    print(
-        f"{corpus}: accuracy {100 * scores['accuracy']:.1f}, macro F1 {100 * sum(frequent.values()) / len(frequent):.1f}"
-    )
+    macro = sum(frequent.values()) / len(frequent)
+    print(f"{corpus}: accuracy {100 * scores['accuracy']:.1f}, macro F1 {100 * macro:.1f}")
     print("  " + ", ".join(f"{concept} {100 * f1:.1f}" for concept, f1 in frequent.items()))
 
 

@@ -20,7 +20,6 @@ from ..doc.turns import Located, Turns, make_dialogue
 from ..models import storage, wrapper
 from ..models.architectures import build_boundaries_v1, build_seq2seq_v1
 from ..models.excerpt import Excerpt
-from ..models.tok2vec import listens
 from ..records import Dialogue, Utterance
 from .base import NetworkPipe
 from .segmenter import Cutter, UtteranceSegmenter, cut_at_punctuation, cut_turns
@@ -120,22 +119,23 @@ class DialogueActTagger(NetworkPipe):
 
     def predict(self, docs: Iterable[Doc]) -> list[Prediction]:
         """Each Doc's acts. The Docs stay as they are."""
+        dialogues, pieces, excerpts = self._read(docs, self.segment)
+        return list(map(Prediction, dialogues, pieces, self.model.predict(excerpts)))
+
+    def _read(self, docs: Iterable[Doc], segment: str) -> tuple[list[Turns], list[Located], list[Excerpt]]:
         self.require_weights()
         dialogues = [
-            Turns(doc, use_sentences=self.segment == "sentences" or set_on_purpose(doc, self.nlp))
-            for doc in docs
+            Turns(doc, use_sentences=segment == "sentences" or set_on_purpose(doc, self.nlp)) for doc in docs
         ]
-        cutter = self._cutter(self.segment)
+        cutter = self._cutter(segment)
         pieces = cut_turns(dialogues, cutter) if cutter else [turns.cut() for turns in dialogues]
         excerpts = [
             Excerpt(
-                own.utterances,
-                self.segment == "auto" and not turns.has_sentences,
-                source=(turns.doc, own.tokens),
+                own.utterances, segment == "auto" and not turns.has_sentences, source=(turns.doc, own.tokens)
             )
             for turns, own in zip(dialogues, pieces)
         ]
-        return list(map(Prediction, dialogues, pieces, self.model.predict(excerpts)))
+        return dialogues, pieces, excerpts
 
     def set_annotations(self, docs: Iterable[Doc], predictions: Iterable[Prediction]) -> None:
         """Put the acts in `doc.spans[spans_key]`."""
@@ -167,11 +167,12 @@ class DialogueActTagger(NetworkPipe):
         )
 
     def tag(self, dialogues: Sequence[Dialogue], segment: str | None = None) -> list[Dialogue]:
-        """Dialogues of turns in, dialogues of acts out. No Doc is made, which saves the tokenizer's time."""
-        segment = segment or self.segment
-        excerpts = self.excerpts([dialogue.utterances for dialogue in dialogues], segment)
-        if listens(self.model):
-            self._read_upstream(excerpts)
+        """Dialogues of turns in, dialogues of acts out. Unless other components come first, no Doc is made."""
+        segment, names = segment or self.segment, self.nlp.pipe_names
+        if self.name in names[1:]:
+            excerpts = self._after_others(dialogues, segment, names[names.index(self.name) :])
+        else:
+            excerpts = self.excerpts([dialogue.utterances for dialogue in dialogues], segment)
         return [
             replace(
                 dialogue,
@@ -210,12 +211,21 @@ class DialogueActTagger(NetworkPipe):
             acts.append(act)
         return acts
 
-    def _read_upstream(self, excerpts: list[Excerpt]) -> None:
-        """A listener needs Docs that the components before this one have read."""
-        lines = [make_dialogue(self.nlp, Dialogue("", excerpt.utterances)) for excerpt in excerpts]
-        later = self.nlp.pipe_names[self.nlp.pipe_names.index(self.name) :]
-        for excerpt, doc in zip(excerpts, self.nlp.pipe(lines, disable=later)):
-            excerpt.source = doc, Turns(doc, use_sentences=False).cut().tokens
+    def _after_others(self, dialogues: Sequence[Dialogue], segment: str, skipped: list[str]) -> list[Excerpt]:
+        """They may set sentences, or be what the model listens to."""
+        docs = [make_dialogue(self.nlp, dialogue) for dialogue in dialogues]
+        for turns in map(Turns, docs if segment == "lines" else ()):
+            turns.mark_utterances(turns.cut().chars)  # Components keep the sentences that they find.
+        excerpts = self._read(self.nlp.pipe(docs, disable=skipped), segment)[2]
+        for dialogue, excerpt in zip(dialogues, excerpts):
+            # A Doc has no blank turns, and none that opens with white space.
+            whole = [
+                piece for number, turn in enumerate(dialogue.utterances) for piece in _pieces(turn, number, 0)
+            ]
+            for piece in excerpt.utterances:
+                turn = whole[piece.turn or 0]
+                piece.turn, piece.offset = turn.turn, (turn.offset or 0) + (piece.offset or 0)
+        return excerpts
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
         """The scorer's figures for this tagger's acts."""

@@ -13,6 +13,8 @@ from spacy.training import Example
 
 from spacy_posdar import make_dialogue
 from spacy_posdar.acts import act_records
+from spacy_posdar.pipeline.tagger import tagger_of
+from spacy_posdar.records import Dialogue, Utterance
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +54,7 @@ def test_a_parser_changes_nothing_and_keeps_its_parse(parsing, tagging, segment)
 @Language.component("cut_before_out")
 def cut_before_out(doc):
     for token in doc:
-        if token.text == "out":
+        if token.text == "out" and token.is_sent_start is None:
             token.is_sent_start = True
     return doc
 
@@ -63,6 +65,17 @@ def test_sentences_set_on_purpose_count(parsing, nlp):
     assert "last year." in [
         act.text for act in after_a_parser(parsing, segment="sentences")(TEXT)._.dialogue_acts
     ]
+
+
+@pytest.mark.parametrize(
+    ("segment", "expected"), [("auto", ["I moved", "out."]), ("lines", ["I moved out."])]
+)
+def test_records_pass_through_the_components_before_the_tagger(tagging, segment, expected):
+    nlp = tagging()
+    nlp.add_pipe("cut_before_out", first=True)
+    turns = [Utterance("A", " "), Utterance("B", "  I moved out.")]
+    (found,) = tagger_of(nlp).tag([Dialogue("", turns)], segment)
+    assert [(act.turn, act.text) for act in found.utterances] == [(1, text) for text in expected]
 
 
 def test_two_taggers_share_a_doc_under_two_keys(nlp, tagging):
@@ -131,6 +144,8 @@ def test_a_hosts_own_speaker_extension_stays_its_own():
 import spacy, sys
 spacy.tokens.Span.set_extension("speaker", default="mine")
 from spacy_posdar.acts import act_records
+from spacy_posdar.pipeline.tagger import tagger_of
+from spacy_posdar.records import Dialogue, Utterance
 nlp = spacy.blank("en")
 nlp.add_pipe("dialogue_act_tagger")
 doc = nlp(sys.argv[1])
