@@ -6,9 +6,9 @@ import spacy
 from samples import as_text, labels, made_up
 from spacy.tokens import DocBin
 
+from spacy_posdar.doc.gold import dialogue_of
 from spacy_posdar.records import Dialogue, Utterance
 from spacy_posdar.training import fitting
-from spacy_posdar.training.readers import said_in
 from spacy_posdar.training.splitting import split
 
 HEADER = "dialogue,speaker,text,label\n"
@@ -102,7 +102,8 @@ def test_convert_loses_no_word_and_invents_no_speaker(posdar, save, tmp_path):
     save("t.csv", HEADER + '1,,Status: fine,a\n1,"chair, or so",Bo: hello,\n1,,Right.,b\n')
     posdar("convert", "t.csv", "-o", "all.spacy")
     (doc,) = DocBin().from_disk(tmp_path / "all.spacy").get_docs(spacy.blank("en").vocab)
-    assert said_in(doc) == [(None, "Status: fine", "a"), ("A", "Bo: hello", None), (None, "Right.", "b")]
+    said = [(act.speaker, act.text, act.label) for act in dialogue_of(doc).utterances]
+    assert said == [(None, "Status: fine", "a"), ("A", "Bo: hello", None), (None, "Right.", "b")]
     write_table("coded.csv", range(20))
     posdar("convert", "coded.csv", "-o", "corpus")
     assert [len(DocBin().from_disk(tmp_path / "corpus" / f"{name}.spacy")) for name in ("train", "dev")] == [
