@@ -26,9 +26,9 @@ vars:
   # For `general`: what to calibrate and score on (a .spacy file, or excerpts as JSONL), and the run's size.
   dev: "corpus/talk/dev.spacy"
   dialogues: 1000000
-  teacher_steps: 2000
+  teacher_steps: 1850
   taught_words: 1800000
-  student_steps: 5000
+  student_steps: 5500
   labelled: "corpus/talk/train.spacy+corpus/talk/written.spacy"
   voice: "corpus/talk/voice.spacy"
 

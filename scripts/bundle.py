@@ -10,7 +10,7 @@ import typer
 from spacy_posdar.models import storage
 from spacy_posdar.pipeline.base import NetworkPipe
 from spacy_posdar.pipeline.tagger import DialogueActTagger
-from spacy_posdar.training.calibrate import calibrate, calibrate_cues, calibrate_cuts
+from spacy_posdar.training.calibrate import calibrate, calibrate_cues, calibrate_heads, calibrate_segmenter
 from spacy_posdar.training.readers import read_dialogues
 
 
@@ -27,11 +27,9 @@ def main(
         pipe.cfg["follows_punctuation"] = True
         for act in (act for dialogue in gold for act in dialogue.utterances):
             act.turn = act.offset = None  # whole turns, whatever the corpus's lines
-        calibrate_cuts(pipe, gold)
+        calibrate_segmenter(pipe, gold)
     elif pipe.network.settings.boundaries:
-        if not pipe.model.attrs["base_folder"]:  # a transformer's cuts depend on the turns around them
-            calibrate_cuts(pipe, gold)
-        calibrate(pipe, gold, "auto")
+        calibrate_heads(pipe, gold)
     else:
         calibrate(pipe, gold, "lines")
     if voice:

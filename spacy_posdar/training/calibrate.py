@@ -1,7 +1,7 @@
-"""What is set on dev after training: the temperature, and the readiness to cut and to hear a yes."""
+"""What is set on dev after training: the temperature, and the readiness to cut, to link and to hear a yes."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Callable, Sequence
+from itertools import chain, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,12 +12,13 @@ from scipy.special import softmax
 from ..models import wrapper
 from ..models.excerpt import Past
 from ..nn.heads import CUES
-from ..pipeline.base import NetworkPipe
+from ..pipeline.segmenter import UtteranceSegmenter
 from ..pipeline.tagger import DialogueActTagger
 from ..records import Dialogue, join_acts
-from ..scoring import match_acts
+from ..scoring import Match, match_acts, score_matches
 
 _FALSE_YES_COST = 4
+_CUT_SHIFTS, _NO_LINK_SHIFTS = (0, -0.25, 0.25, 0.5, 0.75, 1), (0, -0.25, -0.5, -0.75, -1, -1.25)
 
 
 def calibrate(tagger: DialogueActTagger, gold: Sequence[Dialogue], segment: str) -> None:
@@ -43,23 +44,56 @@ def calibrate(tagger: DialogueActTagger, gold: Sequence[Dialogue], segment: str)
     tagger.cfg["temperature"] = round(tagger.cfg.get("temperature", 1.0) * float(fitted), 3)
 
 
-def calibrate_cuts(pipe: NetworkPipe, gold: Sequence[Dialogue]) -> None:
-    """Shift the readiness to cut so that the utterances found exactly have the best F1 on these held-out dialogues.
+def calibrate_heads(tagger: DialogueActTagger, gold: Sequence[Dialogue]) -> None:
+    """Shift the readiness to cut, then to link, to the best F1 on these held-out dialogues, and then `calibrate`."""
+    network, turns = tagger.network, [dialogue.as_turns() for dialogue in gold]
 
-    DSER alone would reward cutting too often.
-    """
+    def matches() -> tuple[list[Match], int]:
+        found = tagger.tag(turns, "auto")
+        pairs = (match_acts(one.utterances, other.utterances) for one, other in zip(gold, found))
+        return list(chain.from_iterable(pairs)), sum(len(dialogue.utterances) for dialogue in found)
+
+    def exact_f1() -> float:  # DSER alone would reward cutting too often
+        own, given = matches()
+        return 2 * sum(match.exact for match in own) / (len(own) + given)
+
+    # Every round reads the same words, and a transformer's are nearly all of the work.
+    embed, vectors = network.embedding.forward, {}  # type: ignore[var-annotated]
+    network.embedding.forward = lambda table: vectors[0] if vectors else vectors.setdefault(0, embed(table))
+    try:
+        _shift(network.boundary_head.output.bias, _CUT_SHIFTS, exact_f1)
+        if network.link_head and any(act.responds_to is not None for each in gold for act in each.utterances):
+            _shift(
+                network.link_head.project.bias,
+                _NO_LINK_SHIFTS,
+                lambda: score_matches(matches()[0])["links"]["f"],
+            )
+        calibrate(tagger, gold, "auto")
+    finally:
+        del network.embedding.forward
+
+
+def calibrate_segmenter(segmenter: UtteranceSegmenter, gold: Sequence[Dialogue]) -> None:
+    """Shift the readiness to cut so that the utterances found exactly have the best F1 on these held-out dialogues."""
     turns = [join_acts(acts) for dialogue in gold for acts in dialogue.by_turn()]
     texts, wanted = [text for text, _ in turns], _utterances([starts[1:] for _, starts in turns])
-    network = wrapper.network(pipe.model)
-    bias = getattr(network, "boundary_head", network).output.bias.data
-    trained = float(bias[0])
 
-    def f1(shift: float) -> float:
-        bias[0] = trained + shift
-        found = _utterances(pipe.find_cuts(texts))
+    def exact_f1() -> float:
+        found = _utterances(segmenter.find_cuts(texts))
         return 2 * len(found & wanted) / (len(found) + len(wanted))
 
-    bias[0] = trained + max((0, -0.25, 0.25, 0.5, 0.75, 1), key=f1)
+    _shift(wrapper.network(segmenter.model).output.bias, _CUT_SHIFTS, exact_f1)
+
+
+def _shift(bias: torch.Tensor, shifts: Sequence[float], score: Callable[[], float]) -> None:
+    """Add to the first bias the shift that scores best."""
+    trained = float(bias.data[0])
+
+    def shifted(shift: float) -> float:
+        bias.data[0] = trained + shift
+        return score()
+
+    bias.data[0] = trained + max(shifts, key=shifted)
 
 
 def calibrate_cues(tagger: Any, gold: Sequence[Dialogue]) -> None:
