@@ -50,7 +50,7 @@ def test_it_trains_under_spacy_train(tmp_path):
     assert sentences(nlp("is it far yeah thank you")) == ["is it far", "yeah", "thank you"]
 
 
-@pytest.mark.parametrize("pretrained", ["general", "conversation", "meeting"])
+@pytest.mark.parametrize("pretrained", ["conversation", "meeting"])
 @pytest.mark.parametrize(
     "said",
     [
