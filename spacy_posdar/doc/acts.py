@@ -61,7 +61,7 @@ def links_of(doc: Doc, starts: np.ndarray, ends: np.ndarray, key: str = ACTS_KEY
         [(span.start_char, span.end_char) for span in get_group(doc, key + LINKS_SUFFIX) or ()], int
     )
     first, last = pairs.reshape(-1, 2).T
-    numbers: np.ndarray = ends.searchsorted(first, side="right")
+    numbers = np.asarray(ends.searchsorted(first, side="right"))
     numbers[np.append(starts, np.inf)[numbers] >= last] = -1
     links: list[int | None] = [None] * len(starts)
     for response, target in numbers.reshape(-1, 2).tolist():

@@ -98,7 +98,7 @@ def labelled_utterances(doc: Doc, key: str = ACTS_KEY) -> Located:
     located = turns.cut([edge for act in acts for edge in act[:2]])
     acts.insert(0, (-1, -1, ""))
     starts, ends = located.chars
-    around: np.ndarray = np.searchsorted([act[0] for act in acts], starts, side="right") - 1
+    around = np.asarray(np.searchsorted([act[0] for act in acts], starts, side="right")) - 1
     for utterance, number, start in zip(located.utterances, around.tolist(), starts.tolist()):
         utterance.label = acts[number][2] or None if start < acts[number][1] else None
     if has_links(doc, key):

@@ -66,3 +66,16 @@ def test_it_trains_under_spacy_train(tmp_path):
 def test_bundled_segmenters_follow_full_stops_and_know_abbreviations(tagging, pretrained, said):
     doc = tagging(pretrained=pretrained)(" ".join(said))
     assert [act.text for act in doc._.dialogue_acts] == said
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["I saw Dr. Smith at 5 p.m. on Friday.", "He was with Mrs. Jones."],
+        ["It costs approx. 30 dollars in a tool, e.g. Excel.", "Thanks!", "Bye."],
+        ["We landed at John F. Kennedy airport."],
+        ["We went for Plan B.", "It was cheaper."],
+    ],
+)
+def test_the_default_model_has_learnt_common_abbreviations(nlp, said):
+    assert [act.text for act in nlp(" ".join(said))._.dialogue_acts] == said
