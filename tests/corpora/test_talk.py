@@ -230,7 +230,7 @@ def test_the_offsets_give_the_reference_labels(shared, talk):
 
     reference = acts(read_excerpts(shared / "talk" / "train.jsonl"))
     # The rest are Zoom's reactions and quotations, bare punctuation, and a few lines that the readers order otherwise.
-    assert (reference & acts(talk[0]["train"])).total() / reference.total() > 0.998
+    assert (reference & acts(talk[0]["train"] + talk[0]["dev"])).total() / reference.total() > 0.998
 
 
 def test_no_word_is_labelled_twice(talk):
@@ -254,7 +254,9 @@ def test_a_small_conversion_writes_every_file(downloads, tmp_path, capsys):
     options = ["--downloads", str(downloads), "--assets", str(ASSETS), "--to", str(tmp_path), "--limit", "5"]
     main(["convert", "talk", *options])
     names = {path.name for path in (tmp_path / "talk").iterdir()}
-    assert names == {"train.spacy", "written.spacy", "voice.spacy", "unlabelled.jsonl"}
+    assert names == {f"{name}.spacy" for name in ("train", "dev", "written", "voice", "voice-dev")} | {
+        "unlabelled.jsonl"
+    }
     assert "train.spacy: 5 dialogues" in capsys.readouterr().out
     lines = list(map(json.loads, (tmp_path / "talk" / "unlabelled.jsonl").read_bytes().splitlines()))
     assert len(lines) == 5

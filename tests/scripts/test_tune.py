@@ -31,7 +31,7 @@ def test_a_search_resumes_and_writes_a_config_that_repeats_its_best_trial(search
     model = dot_to_object(config, MODEL)
     assert model["word_width"] == model["utterance_width"] == best.pop("encoder_width")
     assert best.items() <= (model | config["training"]["optimizer"]).items() and len(best) == 7
-    assert config["paths"] == {"train": None, "dev": None}
+    assert config["paths"] == {"train": "corpus/swda/train.spacy", "dev": "corpus/swda/dev.spacy"}
     paths = {f"paths.{split}": str(corpus_folder / f"{split}.spacy") for split in ("train", "dev")}
     train(tmp_path / "tuned.cfg", tmp_path, overrides=paths)
     score = spacy.util.load_meta(tmp_path / "model-best/meta.json")["performance"]["dialogue_act_acc"]
